@@ -1,0 +1,14 @@
+"""Which clustering can you trust, and which rare groups does it lose?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from reseed.methods import *  # noqa: F403
+
+
+def __getattr__(name: str) -> Any:
+    # scikit-learn and numba take a second to import, which `reseed --help` must not wait for.
+    if name[:1].isupper():
+        return getattr(import_module("reseed.methods"), name)
+    raise AttributeError(f"module 'reseed' has no attribute {name!r}")

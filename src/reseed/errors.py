@@ -1,0 +1,19 @@
+"""Errors that the user can mend. The command line prints them without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class ReseedError(ValueError):
+    """A mistake in the command, the data or the store. The message names cause and remedy."""
+
+
+class DoesNotFit(ReseedError):
+    """A valid setting that this data is too small or too large for. Presets leave it out."""
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence, with a leading space, that offers the near matches; empty if there are none."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    near = [repr(by_folded[match]) for match in get_close_matches(word.casefold(), by_folded)]
+    return f" Did you mean {' or '.join(near)}?" if near else ""
