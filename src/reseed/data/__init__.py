@@ -1,0 +1,6 @@
+"""Files and built-in sets, read and preprocessed into one `Dataset`."""
+
+from reseed.data.dataset import Dataset
+from reseed.data.loading import load
+
+__all__ = ["Dataset", "load"]

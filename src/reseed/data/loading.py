@@ -1,0 +1,88 @@
+"""From settings to a `Dataset`, by way of the cache."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from reseed.cache import Arrays, Cache, digest
+from reseed.data.builtin import BUILTIN
+from reseed.data.dataset import Dataset
+from reseed.data.preprocessing import preprocess
+from reseed.data.readers import DataFile
+from reseed.data.settings import Settings
+from reseed.data.table import Table, listing
+from reseed.errors import ReseedError
+
+VERSION = 1  # raise it whenever the same file or built-in set would load differently
+MAX_CLASSES = 1000
+
+
+def load(settings: Mapping[str, Any], cache: Cache) -> Dataset:
+    """The data set that the `data.*` settings describe. The same content is read only once."""
+    chosen = Settings.parse(settings)
+    read: Callable[[], Table]
+    if chosen.path:
+        file = DataFile(chosen.path)
+        name, source, synthetic = file.name, file.content_key(), False
+        read = partial(file.read, chosen.label)
+    else:
+        name = source = chosen.builtin
+        read, synthetic = BUILTIN[name]
+    key = digest(VERSION, source, chosen.label, chosen.preprocessing)
+    arrays = cache.get(f"data-{key}", lambda: _prepare(read(), chosen.preprocessing))
+    about = json.loads(arrays["about"].tobytes())
+    return Dataset(
+        name=name,
+        X=arrays["X"],
+        ids=arrays["ids"],
+        features=arrays["features"],
+        labels=arrays["labels"] if about["classes"] else None,
+        classes=tuple(about["classes"]),
+        matrix_key=about["matrix_key"],
+        fingerprint=about["fingerprint"],
+        synthetic=synthetic,
+        preprocessing=chosen.preprocessing,
+        notes=tuple(about["notes"]),
+    )
+
+
+def _prepare(table: Table, preprocessing: dict[str, Any]) -> Arrays:
+    matrix_key = digest(VERSION, table.values, preprocessing)
+    preprocess(table, preprocessing)
+    table.values.flags.writeable = False
+    labels, classes = _encode_labels(table)
+    ids, features = table.ids.tolist(), table.features.tolist()
+    if repeated := [name for name, count in Counter(ids).items() if count > 1]:
+        table.notes.append(f"Some ids stand for more than one sample: {listing(repeated)}.")
+    about = {
+        "matrix_key": matrix_key,
+        "fingerprint": digest(matrix_key, ids, features, labels, classes),
+        "classes": classes,
+        "notes": table.notes,
+    }
+    return {
+        "X": table.values,
+        "ids": table.ids,
+        "features": table.features,
+        "labels": labels,
+        "about": np.frombuffer(json.dumps(about).encode(), np.uint8),
+    }
+
+
+def _encode_labels(table: Table) -> tuple[np.ndarray, list[str]]:
+    names = [""] * len(table.ids) if table.labels is None else table.labels.tolist()
+    classes = list(dict.fromkeys(filter(None, names)))
+    if len(classes) > MAX_CLASSES:
+        raise ReseedError(
+            f"The labels have {len(classes):,} classes ({listing(classes, 3)}), and the limit is "
+            f"{MAX_CLASSES:,}. They look like ids or measurements: set data.label to a column "
+            "of groups, or rename this one."
+        )
+    if table.labels is not None and "" in names:
+        table.notes.append(f"Samples with no label: {names.count(''):,} of {len(names):,}.")
+    codes = {name: code for code, name in enumerate(classes)}
+    return np.array([codes.get(name, -1) for name in names], np.int32), classes

@@ -1,0 +1,103 @@
+"""Cells to numbers, a block at a time, with a tally of the cells that are something else."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reseed.errors import ReseedError
+
+NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+FRACTION = re.compile(r"[-+−]?\d*([.,])\d+([eE][-+]?\d+)?")  # noqa: RUF001
+THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+MISSING_WORDS = ("", "NA", "N/A", "N.A.", "NaN", "#N/A", "<NA>", "null", "none", "?", ".", "-", "–")
+MISSING = pa.array(
+    [case(word) for word in MISSING_WORDS for case in (str, str.lower, str.upper, str.title)]
+)
+
+
+class Block(NamedTuple):
+    rows: Sequence[int]  # as the user's editor numbers them
+    cells: pa.Array  # strings, row after row
+
+
+class Word(NamedTuple):
+    """A cell that is neither a number nor missing."""
+
+    row: int
+    text: str
+
+
+@dataclass
+class Grid:
+    values: np.ndarray  # (rows, columns) float64; NaN where a cell is not a number
+    texts: dict[int, list[str]]  # the columns that were asked for as typed
+    word_counts: np.ndarray  # for each column
+    first_words: dict[int, Word]  # for each column that has any
+
+
+def uses_decimal_comma(cells: Iterable[str], expected: bool) -> bool:
+    """Whether these cells write one and a half as 1,5. `expected` is what the format suggests."""
+    unexpected, doubtful = "." if expected else ",", None
+    for fraction in filter(None, map(FRACTION.fullmatch, cells)):
+        if fraction[1] != unexpected or not THOUSANDS.fullmatch(fraction[0]):
+            return fraction[1] == ","
+        doubtful = fraction[0]
+    if doubtful:
+        raise ReseedError(
+            f"In numbers such as {doubtful!r}, the {unexpected!r} could mark decimals or "
+            "thousands. Save the file with commas between cells, decimal points and no "
+            "thousands separators."
+        )
+    return expected
+
+
+def parse_blocks(blocks: Iterable[Block], as_text: Sequence[bool], decimal_comma: bool) -> Grid:
+    width = len(as_text)
+    texts: dict[int, list[str]] = {int(column): [] for column in np.flatnonzero(as_text)}
+    word_counts, first_words = np.zeros(width, int), {}
+    buffer = bytearray()  # grows in place, where joining the blocks would need twice the memory
+    for rows, cells in blocks:
+        wordy = np.tile(np.logical_or(as_text, word_counts), len(rows))
+        values, is_word = _numbers(_with_points(cells) if decimal_comma else cells, wordy)
+        buffer += values.data
+        is_word = is_word.reshape(-1, width)
+        for column in np.flatnonzero(is_word.any(axis=0) & (word_counts == 0)).tolist():
+            row = int(is_word[:, column].argmax())
+            first_words[column] = Word(rows[row], cells[row * width + column].as_py().strip())
+        word_counts += is_word.sum(axis=0)
+        for column, typed in texts.items():
+            typed += pc.utf8_trim_whitespace(cells[column::width]).to_pylist()
+    return Grid(np.frombuffer(buffer).reshape(-1, width), texts, word_counts, first_words)
+
+
+def _with_points(cells: pa.Array) -> pa.Array:
+    """Swap commas and points, so that 1,5 is a number and 1.500 is never taken for one."""
+    validity, offsets, text = cells.buffers()
+    swapped = pa.py_buffer(text.to_pybytes().translate(bytes.maketrans(b",.", b".,")))
+    return pa.Array.from_buffers(cells.type, len(cells), [validity, offsets, swapped])
+
+
+def _numbers(cells: pa.Array, wordy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The cells' values, and which are words. Only `wordy` cells are examined, if all else casts."""
+    values, is_word = np.full(len(cells), np.nan), np.zeros(len(cells), bool)
+    examine = ~_numpy(pc.is_in(cells, MISSING))
+    plain = examine & ~wordy
+    with suppress(pa.ArrowInvalid):
+        values[plain] = cells.filter(plain).cast(pa.float64()).to_numpy()
+        examine &= wordy
+    tidy = pc.utf8_trim_whitespace(cells.filter(examine))
+    tidy = pc.replace_substring(tidy, "\N{MINUS SIGN}", "-")
+    is_number = pc.match_substring_regex(tidy, NUMBER)
+    values[examine] = _numpy(pc.if_else(is_number, tidy, "nan").cast(pa.float64()))
+    is_word[examine] = ~_numpy(pc.or_(is_number, pc.is_in(tidy, MISSING)))
+    return values, is_word
+
+
+def _numpy(array: pa.Array) -> np.ndarray:
+    return array.to_numpy(zero_copy_only=False)
