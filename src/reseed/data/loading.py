@@ -11,7 +11,7 @@ import numpy as np
 from reseed.cache import Arrays, Cache, digest
 from reseed.data.builtin import BUILTIN
 from reseed.data.dataset import Dataset
-from reseed.data.preprocessing import preprocess
+from reseed.data.preprocessing import leave_out_empty, preprocess
 from reseed.data.readers import DataFile
 from reseed.data.settings import Settings
 from reseed.data.table import Table, listing
@@ -51,6 +51,7 @@ def load(settings: Mapping[str, Any], cache: Cache) -> Dataset:
 
 
 def _prepare(table: Table, preprocessing: dict[str, Any]) -> Arrays:
+    leave_out_empty(table)
     matrix_key = digest(VERSION, table.values, preprocessing)
     preprocess(table, preprocessing)
     table.values.flags.writeable = False

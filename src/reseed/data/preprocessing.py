@@ -32,8 +32,7 @@ def refuse_infinite(table: Table) -> None:
         )
 
 
-def fill_missing(table: Table) -> None:
-    """Give a missing cell its feature's median. Leave out what has no value at all."""
+def leave_out_empty(table: Table) -> None:
     missing = np.isnan(table.values)
     samples, features = ~missing.all(axis=1), ~missing.all(axis=0)
     if samples.sum() < 2:
@@ -44,8 +43,11 @@ def fill_missing(table: Table) -> None:
     for kind, empty in ("Samples", table.ids[~samples]), ("Features", table.features[~features]):
         if len(empty):
             table.notes.append(f"{kind} with no values are left out: {listing(empty)}.")
-    gaps = missing.sum(axis=0, where=samples[:, None])[features]
     table.keep(samples, features)
+
+
+def fill_missing(table: Table) -> None:
+    gaps = np.count_nonzero(np.isnan(table.values), axis=0)
     for feature in np.flatnonzero(gaps):
         column = table.values[:, feature]
         column[np.isnan(column)] = np.nanmedian(column)

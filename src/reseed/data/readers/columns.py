@@ -1,50 +1,50 @@
-"""Which columns of a grid are the ids, the labels and the features."""
+"""A grid of cells to a table: which columns are the ids, the labels and the features."""
 
 import re
-import unicodedata
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
+from itertools import compress
 
 import numpy as np
 
-from reseed.data.readers.cells import Grid
+from reseed.data.readers.cells import Block, Grid, parse_blocks, uses_decimal_comma
+from reseed.data.readers.header import Header, find_header
+from reseed.data.readers.roles import Role, folded, role
 from reseed.data.table import Table, listing, numbered
 from reseed.errors import ReseedError, did_you_mean
 
-if TYPE_CHECKING:
-    from reseed.data.readers.header import Header
-
-# These match headers as `_words` spells them.
-ID = re.compile(
-    r"(.+ )?(ids?|identifier|barcode|uuid)|name"
-    r"|(sample|patient|subject|specimen|cell|case)( ?(id|name|no|nr|number))?"
-)
-ROW_INDEX = re.compile(r"|unnamed( \d+)+|index|idx|row( ?(names?|no|nr|number))?|level 0|no|nr")
-GROUP = re.compile(
-    r"(.+ )?(labels?|class|classes|cluster|subtype)( \d+)?|(cell ?)?type|y true"
-    r"|target|group|category|batch|outcome|diagnosis|species|condition"
-)
-TOTAL = re.compile(r"(grand )?totals?|sum")
+TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 DRESSED_NUMBER = re.compile(r"[-+(<>$€£ ]*\d[\d.,'’\s]*([-)%$€£]|\s[^\d\s]{1,5})?")  # noqa: RUF001
 MIN_COUNTED_ROWS = 10  # a shorter run of 1, 2, 3... may well be measured
 
 
-def is_annotation(name: str, label: str | None) -> bool:
-    """Whether a column with this header describes the samples, and so is never a feature."""
-    words = _words(name)
-    is_label = label is not None and _folded(name) == _folded(label)
-    return is_label or any(pattern.fullmatch(words) for pattern in (ID, ROW_INDEX, GROUP))
+def read_grid(
+    preview: list[list[str]],
+    blocks: Callable[[int, int], Iterable[Block]],
+    label: str | None,
+    expect_decimal_comma: bool = False,
+) -> Table:
+    """`preview` is the first rows. `blocks(skip, width)` gives every row after the first `skip`."""
+    header = find_header(preview, label)
+    roles = [role(name, label) for name in header.names]
+    measured = [role is None for role in roles]
+    cells = (cell for row in preview[header.body :] for cell in compress(row, measured))
+    decimal_comma = uses_decimal_comma(cells, expect_decimal_comma)
+    # The first column may hold the ids, whatever it is called.
+    as_text = [i == 0 or role is not None for i, role in enumerate(roles)]
+    grid = parse_blocks(blocks(header.body, len(roles)), as_text, decimal_comma)
+    return _table(header, roles, grid, label)
 
 
-def to_table(header: "Header", grid: Grid, label: str | None) -> Table:
+def _table(header: Header, roles: list[Role | None], grid: Grid, label: str | None) -> Table:
     names, n_rows = header.names, len(grid.values)
     titles = np.array([name or f"column {i + 1}" for i, name in enumerate(names)])
     table = Table(grid.values, numbered(n_rows), titles, notes=header.notes)
-    annotations = {i for i in grid.texts if is_annotation(names[i], label)}
+    annotations = {i for i, role in enumerate(roles) if role}
     if _looks_like_ids(grid.texts[0]):
         annotations.add(0)
     text_columns = _text_columns(grid, titles, annotations)
     label_column = _label_column(names, label)
-    id_column = _id_column(names, grid, (annotations | text_columns) - {label_column})
+    id_column = _id_column(roles, grid, (annotations | text_columns) - {label_column})
 
     if id_column is not None:
         table.ids = np.array(
@@ -54,6 +54,8 @@ def to_table(header: "Header", grid: Grid, label: str | None) -> Table:
     if label_column is not None:
         table.labels = np.array(grid.texts[label_column])
         table.notes.append(f"Labels come from the column {names[label_column]!r}.")
+    elif Role.GROUP in roles:
+        table.notes.append("There are no labels. To use a column as labels, set data.label.")
     used = {id_column, label_column}
     for reason, columns in (
         ("look like ids or labels", {i for i in annotations if any(grid.texts[i])}),
@@ -69,21 +71,12 @@ def to_table(header: "Header", grid: Grid, label: str | None) -> Table:
             f"None of its columns ({listing(titles)}) holds measurements. Features must be plain "
             "numbers, with commas, semicolons or tabs between them."
         )
-    if TOTAL.fullmatch(_words(grid.texts[0][-1])):
+    last = grid.texts[0][-1]
+    if TOTAL.fullmatch(last) and grid.texts[0].count(last) == 1:
         samples[-1] = False
-        table.notes.append(f"The last row, {grid.texts[0][-1]!r}, is left out.")
+        table.notes.append(f"The last row, {last!r}, is left out.")
     table.keep(samples, features)
     return table
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).strip().casefold()
-
-
-def _words(name: str) -> str:
-    """'SampleID', 'sample_id' and 'Sample.Id' are all 'sample id'."""
-    spaced = re.sub(r"(?<=[a-z])(?=I[Dd]$)", " ", name)
-    return re.sub(r"[\s_.:#]+", " ", _folded(spaced)).strip()
 
 
 def _looks_like_ids(cells: list[str]) -> bool:
@@ -113,7 +106,7 @@ def _text_columns(grid: Grid, titles: np.ndarray, annotations: set[int]) -> set[
 def _label_column(names: list[str], label: str | None) -> int | None:
     wanted = label or "label"
     found = [i for i, name in enumerate(names) if name == wanted] or [
-        i for i, name in enumerate(names) if _folded(name) == _folded(wanted)
+        i for i, name in enumerate(names) if folded(name) == folded(wanted)
     ]
     if len(found) > 1:
         raise ReseedError(f"It has {len(found)} columns called {wanted!r}. Rename all but one.")
@@ -125,10 +118,10 @@ def _label_column(names: list[str], label: str | None) -> int | None:
     return found[0] if found else None
 
 
-def _id_column(names: list[str], grid: Grid, candidates: set[int]) -> int | None:
+def _id_column(roles: list[Role | None], grid: Grid, candidates: set[int]) -> int | None:
     """A column that is called an id, or else the first one. Distinct values come first."""
     typed = [i for i in grid.texts if i in candidates and any(grid.texts[i])]
-    named = [i for i in typed if ID.fullmatch(_words(names[i]))]
-    first = [0] if 0 in typed and not GROUP.fullmatch(_words(names[0])) else []
+    named = [i for i in typed if roles[i] is Role.ID]
+    first = [0] if 0 in typed and roles[0] is not Role.GROUP else []
     distinct = [i for i in named + first if len(set(grid.texts[i])) == len(grid.values)]
     return next(iter(distinct + named), None)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reseed.data.readers.columns import is_annotation
+from reseed.data.readers.roles import role
 from reseed.data.table import listing, numbered
 from reseed.errors import ReseedError
 
@@ -27,16 +27,16 @@ def find_header(rows: list[list[str]], label: str | None) -> Header:
     last_half = rows[len(rows) // 2 :]
     width = max(multimode(map(len, last_half)))
     extent = min(multimode(map(_extent, last_half)))
-    top = next(i for i, row in enumerate(rows) if _spans(row, rows[i + 1 :], extent))
-    if top and _is_data(rows[top], rows[top + 1 :], label) and 2 <= len(rows[top - 1]) == width - 1:
+    top = next((i for i, row in enumerate(rows) if _spans(row, rows[i + 1 :], extent)), 0)
+    lacks_one_name = top > 0 and _extent(rows[top - 1]) == extent - 1 >= 2
+    if lacks_one_name and _is_data(rows[top], rows[top + 1 :], label):
         top -= 1
     names, body = rows[top], rows[top + 1 :]
     if not body:
         raise ReseedError("It has a header but no data. Add one row for each sample.")
     if not _is_data(names, body, label):
-        # R's write.table gives its row names no header cell.
         if len(names) == width - 1 and any(row[-1] for row in body):
-            names = ["", *names]
+            names = _with_row_names(names, body)
         names = names[: max(width, _extent(names))] + [""] * (width - len(names))
         notes = [f"Rows above the header are left out: {listing(_titles(rows[:top]), 3)}."]
         return Header(names, top + 1, notes if top else [])
@@ -48,6 +48,16 @@ def find_header(rows: list[list[str]], label: str | None) -> Header:
         )
     names = numbered(width, "column ").tolist()
     return Header(names, 0, ["There is no header, so the first row is a sample."])
+
+
+def _with_row_names(names: list[str], body: list[list[str]]) -> list[str]:
+    """R's write.table gives its row names, which are always distinct, no header cell."""
+    if len({row[0] for row in body}) < len(body):
+        raise ReseedError(
+            f"Its header has {len(names):,} cells, but its rows have {len(names) + 1:,}. "
+            "Name every column, and quote any cell that contains the delimiter."
+        )
+    return ["", *names]
 
 
 def _extent(row: list[str]) -> int:
@@ -69,7 +79,7 @@ def _is_data(row: list[str], below: list[list[str]], label: str | None) -> bool:
         return False  # pandas calls unnamed columns 0, 1, 2...
     for i, cell in enumerate(row):
         column = [other[i] for other in below if i < len(other)]
-        if (cell or i == 0) and is_annotation(cell, label) and cell not in column:
+        if (cell or i == 0) and role(cell, label) and cell not in column:
             return False
         is_word = not NUMERIC.fullmatch(cell) and not NO_VALUE.fullmatch(cell)
         if is_word and any(map(NUMERIC.fullmatch, column)):

@@ -9,6 +9,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
 from typing import BinaryIO, NamedTuple
 
@@ -16,9 +17,8 @@ import charset_normalizer
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reseed.data.readers.cells import Block, parse_blocks, uses_decimal_comma
-from reseed.data.readers.columns import is_annotation, to_table
-from reseed.data.readers.header import find_header
+from reseed.data.readers.cells import Block
+from reseed.data.readers.columns import read_grid
 from reseed.data.table import Table
 from reseed.errors import ReseedError
 
@@ -42,8 +42,10 @@ def read(stream: BinaryIO, label: str | None) -> Table:
     try:
         with io.TextIOWrapper(stream, _encoding(stream)) as lines:
             return _table(lines, label)
-    except UnicodeError:
-        raise ReseedError(NOT_TEXT) from None
+    except UnicodeError as error:
+        raise ReseedError(
+            f"It does not keep to one text encoding ({error}). Save it again as 'CSV UTF-8'."
+        ) from None
 
 
 def _encoding(stream: BinaryIO) -> str:
@@ -67,19 +69,11 @@ def _table(lines: Iterator[str], label: str | None) -> Table:
         [cell.replace(QUOTED_DELIMITER, delimiter).strip() for cell in text.split(delimiter)]
         for _, text in preview
     ]
-    header = find_header(rows, label)
-    # The first column may hold the ids, whatever it is called.
-    as_text = [i == 0 or is_annotation(name, label) for i, name in enumerate(header.names)]
-    measured = (
-        cell
-        for row in rows[header.body :]
-        for cell, name, kept in zip(row, header.names, as_text, strict=False)
-        if not (kept and is_annotation(name, label))
-    )
-    decimal_comma = uses_decimal_comma(measured, expected=delimiter == ";")
-    del rows
-    blocks = _blocks(chain(preview[header.body :], records), delimiter, len(header.names))
-    return to_table(header, parse_blocks(blocks, as_text, decimal_comma), label)
+
+    def blocks(skip: int, width: int) -> Iterator[Block]:
+        return _ahead(_blocks(chain(preview[skip:], records), delimiter, width))
+
+    return read_grid(rows, blocks, label, expect_decimal_comma=delimiter == ";")
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -139,3 +133,12 @@ def _blocks(records: Iterator[Record], delimiter: str, width: int) -> Iterator[B
         if any(QUOTED_DELIMITER in text for text in texts):
             cells = pc.replace_substring(cells, QUOTED_DELIMITER, delimiter)
         yield Block(lines, cells)
+
+
+def _ahead(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Cut the next block on a second core while the caller parses this one."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, blocks, None)
+        while block := coming.result():
+            coming = thread.submit(next, blocks, None)
+            yield block
