@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 
 from reseed.errors import ReseedError
 
-RESERVED_CELLS = 2**20  # enough for NumPy to ask for huge pages, which fill faster
 NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 FRACTION = re.compile(r"[-+−]?\d*([.,])\d+([eE][-+]?\d+)?")  # noqa: RUF001
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -62,14 +61,11 @@ def parse_blocks(blocks: Iterable[Block], as_text: Sequence[bool], decimal_comma
     width = len(as_text)
     texts: dict[int, list[str]] = {int(column): [] for column in np.flatnonzero(as_text)}
     word_counts, first_words = np.zeros(width, int), {}
-    matrix, end = np.empty(RESERVED_CELLS), 0
+    buffer = bytearray()  # grows in place, where joining the blocks would need twice the memory
     for rows, cells in blocks:
         wordy = np.tile(np.logical_or(as_text, word_counts), len(rows))
         values, is_word = _numbers(_with_points(cells) if decimal_comma else cells, wordy)
-        start, end = end, end + len(values)
-        # In place: joining the blocks afterwards would need twice the memory.
-        matrix.resize(max(end, len(matrix)), refcheck=False)
-        matrix[start:end] = values
+        buffer += values.data
         is_word = is_word.reshape(-1, width)
         for column in np.flatnonzero(is_word.any(axis=0) & (word_counts == 0)).tolist():
             row = int(is_word[:, column].argmax())
@@ -77,7 +73,7 @@ def parse_blocks(blocks: Iterable[Block], as_text: Sequence[bool], decimal_comma
         word_counts += is_word.sum(axis=0)
         for column, typed in texts.items():
             typed += pc.utf8_trim_whitespace(cells[column::width]).to_pylist()
-    return Grid(matrix[:end].reshape(-1, width), texts, word_counts, first_words)
+    return Grid(np.frombuffer(buffer).reshape(-1, width), texts, word_counts, first_words)
 
 
 def _with_points(cells: pa.Array) -> pa.Array:
