@@ -1,0 +1,47 @@
+"""Principal components, from whichever inner products are the cheaper to have."""
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse.linalg import LinearOperator, eigsh
+
+from reseed.geometry.rows import CentredRows
+
+MAX_SCATTER_FEATURES = 4096
+DENSE_SOLVER_SIZE = 400
+NULL_VARIANCE = 1e-12  # as a share of the first component's
+
+
+def principal_axes(rows: CentredRows, gram: np.ndarray | None, count: int) -> np.ndarray:
+    """(count, n_features): unit vectors by falling variance; zeros past the matrix's rank."""
+    n_features = rows.X.shape[1]
+    axes = np.zeros((count, n_features))
+    if (rows.X.min(axis=0) == rows.X.max(axis=0)).all():
+        return axes
+    if gram is not None:
+        values, vectors = _leading_eigenpairs(gram, count)
+        found = rows.combined(vectors / np.sqrt(values))
+    elif n_features <= MAX_SCATTER_FEATURES:
+        found = _leading_eigenpairs(rows.scatter(), count)[1].T
+    else:
+        scatter = LinearOperator(
+            (n_features, n_features), lambda v: rows.combined(rows.times(v)), dtype=np.float64
+        )
+        found = _leading_eigenpairs(scatter, count)[1].T
+    # A solver's signs are arbitrary. Fixing them keeps a map the same way round on every path.
+    heavy = np.abs(found) > np.abs(found).max(axis=1, keepdims=True) / 2
+    signs = np.sign(found[np.arange(len(found)), heavy.argmax(axis=1)])
+    axes[: len(found)] = found * signs[:, None]
+    return axes
+
+
+def _leading_eigenpairs(
+    matrix: np.ndarray | LinearOperator, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    size = matrix.shape[0]
+    if size <= DENSE_SOLVER_SIZE:
+        values, vectors = eigh(matrix, subset_by_index=(max(size - count, 0), size - 1))
+    else:
+        values, vectors = eigsh(matrix, count, v0=np.random.default_rng(0).normal(size=size))
+    order = np.argsort(-values)
+    order = order[values[order] > NULL_VARIANCE * values.max()]
+    return values[order], vectors[:, order]

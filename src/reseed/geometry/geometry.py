@@ -1,0 +1,119 @@
+"""The inner products and principal components of one matrix, each computed once."""
+
+import time
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_array
+
+from reseed.cache import Cache, digest
+from reseed.geometry.components import MAX_SCATTER_FEATURES, principal_axes
+from reseed.geometry.rows import CentredRows
+
+CACHE_VERSION = 1
+MAX_GRAM_SAMPLES = 25_000  # 5 GB
+SMALL_GRAM_SAMPLES = 3_000  # 72 MB, affordable however narrow the data is
+MAX_SAMPLES_PER_FEATURE = 16
+
+
+class Geometry:
+    """What many fits of one matrix share. Pass it to an estimator's `fit` in place of `X`.
+
+    Every prototype is a linear combination of samples, so all distances follow from the Gram
+    matrix X Xᵀ. Once that is known, the number of features drops out of the cost of a fit.
+
+    Parameters
+    ----------
+    X : (n_samples, n_features)
+        It is not copied, and must not change while the geometry is in use.
+    gram
+        Whether fits use the Gram matrix. By default they do unless the data is tall or narrow.
+        The choice changes time and memory, not results.
+    cache
+        Where to keep the results between processes. By default they stay in memory.
+    key
+        Names the contents of `X` in the cache. By default a hash of `X`.
+    """
+
+    def __init__(
+        self,
+        X: ArrayLike,
+        *,
+        gram: bool | None = None,
+        cache: Cache | None = None,
+        key: str | None = None,
+    ) -> None:
+        self.X: np.ndarray = check_array(X, dtype=[np.float64, np.float32], order="C")
+        self.n_samples, self.n_features = self.X.shape
+        self.uses_gram = self._gram_is_affordable() if gram is None else gram
+        self.seconds_spent = 0.0
+        self._cache = cache
+        self._key = key or (cache and digest(self.X))
+        self._known: dict[str, np.ndarray] = {}
+
+    @classmethod
+    def for_one_fit(cls, X: np.ndarray, flops_per_cell: float) -> "Geometry":
+        """With a Gram matrix only if it costs less than one fit without it would."""
+        geometry = cls(X)
+        geometry.uses_gram &= geometry.n_samples < flops_per_cell
+        return geometry
+
+    def remember(self, name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
+        """`compute()`, run once per matrix. The name must cover all else that it depends on."""
+        if name not in self._known:
+            start, before = time.perf_counter(), self.seconds_spent
+            if self._cache is None:
+                self._known[name] = compute()
+            else:
+                key = digest(CACHE_VERSION, self._key, name)
+                self._known[name] = self._cache.get(key, lambda: {"value": compute()})["value"]
+            self._known[name].flags.writeable = False
+            self.seconds_spent = before + time.perf_counter() - start
+        return self._known[name]
+
+    @cached_property
+    def centred(self) -> CentredRows:
+        mean = self.remember("mean", lambda: self.X.mean(axis=0, dtype=np.float64))
+        return CentredRows(self.X, mean)
+
+    @property
+    def gram(self) -> np.ndarray:
+        """(n_samples, n_samples): the inner products of the centred rows.
+
+        In float32 it would be half the size, but rounding then moves the odd sample to another
+        cluster than the reference libraries give.
+        """
+        return self.remember("gram", self.centred.gram)
+
+    @property
+    def squared_norms(self) -> np.ndarray:
+        """(n_samples,): the squared lengths of the centred rows."""
+
+        def compute() -> np.ndarray:
+            if self.uses_gram:
+                return self.gram.diagonal().copy()
+            pieces = (self.centred[piece] for piece in self.centred.pieces())
+            return np.concatenate([np.einsum("ij,ij->i", rows, rows) for rows in pieces])
+
+        return self.remember("squared norms", compute)
+
+    @property
+    def principal_axes(self) -> np.ndarray:
+        """(2, n_features): the two directions of greatest variance."""
+
+        def compute() -> np.ndarray:
+            wide = self.n_features > min(self.n_samples, MAX_SCATTER_FEATURES)
+            return principal_axes(self.centred, self.gram if wide and self.uses_gram else None, 2)
+
+        return self.remember("principal axes", compute)
+
+    @property
+    def principal_scores(self) -> np.ndarray:
+        """(n_samples, 2): the samples' coordinates along the principal axes."""
+        return self.remember("principal scores", lambda: self.centred.times(self.principal_axes.T))
+
+    def _gram_is_affordable(self) -> bool:
+        limit = min(MAX_SAMPLES_PER_FEATURE * self.n_features, MAX_GRAM_SAMPLES)
+        return self.n_samples <= max(limit, SMALL_GRAM_SAMPLES)

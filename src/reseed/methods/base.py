@@ -1,0 +1,97 @@
+"""What all estimators share, and what a study asks of them."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from reseed.geometry import Geometry
+from reseed.methods.kernels.nearest import nearest_prototypes
+from reseed.methods.settings import require_seed
+
+__all__ = ["Clusterer"]
+
+Seed = int | np.random.RandomState | None
+
+
+class Clusterer(ClusterMixin, BaseEstimator):
+    """An estimator that fits a matrix or its shared `Geometry`. Subclasses write `_fit`."""
+
+    labels_: np.ndarray
+    random_state: Seed
+
+    def fit(self, X: ArrayLike | Geometry, y: None = None) -> Self:
+        """Cluster the rows of `X`, and set `labels_`. `y` is ignored."""
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+        if isinstance(X, Geometry):
+            self.n_features_in_ = X.n_features
+            self.check(X.n_samples, X.n_features)
+            self._fit(X)
+        else:
+            matrix = validate_data(self, X, dtype=[np.float64, np.float32], order="C")
+            self.check(*matrix.shape)
+            self._fit(Geometry.for_one_fit(matrix, self._flops_per_cell(len(matrix))))
+            self._let_go_of_data()
+        return self
+
+    def check(self, n_samples: int, n_features: int) -> None:
+        """Raise `ReseedError` if the settings are wrong, or wrong for data of this shape."""
+        require_seed(getattr(self, "random_state", None))
+
+    @property
+    def n_prototypes(self) -> int | None:
+        """The capacity that the settings fix; None if the method finds it from the data."""
+        return None
+
+    def measurements(self) -> dict[str, float]:
+        """The method's own figures about the finished fit."""
+        return {}
+
+    def exhibits(self) -> dict[str, np.ndarray]:
+        """Small arrays about the finished fit, from which the report draws its pictures."""
+        return {}
+
+    def _fit(self, geometry: Geometry) -> None:
+        raise NotImplementedError
+
+    def _flops_per_cell(self, n_samples: int) -> float:
+        """What one fit without a Gram matrix costs, per cell of X. That costs n_samples."""
+        return 0
+
+    def _let_go_of_data(self) -> None:
+        """Drop every reference to X, which its owner may now change."""
+
+    def _rng(self) -> np.random.RandomState:
+        return check_random_state(self.random_state)
+
+
+class PrototypeClusterer(Clusterer):
+    """A clusterer in which each sample belongs to its nearest prototype."""
+
+    _compute_centers: Callable[[], np.ndarray]
+
+    @cached_property
+    def cluster_centers_(self) -> np.ndarray:
+        """(n_prototypes, n_features). Built on first use: that can cost more than the fit."""
+        check_is_fitted(self)
+        return vars(self).pop("_compute_centers")()
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The nearest prototype of each row of `X`."""
+        check_is_fitted(self)
+        matrix = validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
+        return nearest_prototypes(matrix, self.cluster_centers_)
+
+    def _let_go_of_data(self) -> None:
+        if "_compute_centers" in vars(self):
+            _ = self.cluster_centers_
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._let_go_of_data()
+        return super().__getstate__()

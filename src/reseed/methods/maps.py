@@ -1,0 +1,60 @@
+"""What all methods on a lattice share: their errors and their pictures."""
+
+import numpy as np
+
+from reseed.geometry import Geometry
+from reseed.lattice import Lattice
+from reseed.methods.base import PrototypeClusterer
+from reseed.methods.kernels.codebooks import Codebook
+
+PLANES_PER_AXIS = 3
+
+
+class MapClusterer(PrototypeClusterer):
+    """A clusterer whose prototypes sit on a lattice. A sample's label is its best node.
+
+    Attributes
+    ----------
+    labels_ : (n_samples,), node `i * columns + j`
+    cluster_centers_ : (n_nodes, n_features)
+    lattice_ : the grid
+    quantization_error_ : the mean distance from a sample to its best node
+    topographic_error_ : the share of samples whose two best nodes do not touch
+    u_matrix_ : (rows, columns), each node's mean distance to its neighbours
+    """
+
+    def measurements(self) -> dict[str, float]:
+        return {
+            "quantization_error": self.quantization_error_,
+            "topographic_error": self.topographic_error_,
+            "occupancy": len(np.unique(self.labels_)) / self.lattice_.n_nodes,
+        }
+
+    def exhibits(self) -> dict[str, np.ndarray]:
+        return {
+            "u_matrix": self.u_matrix_.astype(np.float32),
+            "planes": self._planes.astype(np.float32),
+            "plane_features": self._plane_features,
+        }
+
+    def _adopt(self, geometry: Geometry, lattice: Lattice, codebook: Codebook) -> np.ndarray:
+        """Take a trained codebook as the result. Returns the prototypes' Gram matrix."""
+        matches, inner_products = codebook.survey()
+        distances = np.sqrt(np.maximum(geometry.squared_norms + matches.score, 0))
+        self.lattice_, self.labels_ = lattice, matches.best
+        self.quantization_error_ = float(distances.mean())
+        self.topographic_error_ = float(1 - lattice.touch(matches.best, matches.second).mean())
+        self.u_matrix_ = lattice.u_matrix(inner_products)
+        self._plane_features = _leading_features(geometry)
+        self._planes = codebook.vectors(self._plane_features).T.reshape(-1, *lattice.shape)
+        self._compute_centers = codebook.vectors
+        return inner_products
+
+
+def _leading_features(geometry: Geometry) -> np.ndarray:
+    """The features that weigh most on the two principal axes, along which a map spreads."""
+    chosen: list[int] = []
+    for axis in geometry.principal_axes:
+        ranked = np.argsort(-np.abs(axis).round(12), kind="stable")[: 2 * PLANES_PER_AXIS]
+        chosen += [feature for feature in ranked if feature not in chosen][:PLANES_PER_AXIS]
+    return np.array(chosen)

@@ -1,0 +1,48 @@
+"""The reference library for the online map."""
+
+import minisom
+import numpy as np
+
+from reseed.errors import DoesNotFit
+from reseed.geometry import Geometry
+from reseed.lattice import Lattice
+from reseed.methods.kernels.codebooks import Codebook, ExplicitCodebook
+from reseed.methods.som import SOM
+
+__all__ = ["MiniSom"]
+
+
+class MiniSom(SOM):
+    """`SOM` with the same settings and results, started and trained by MiniSom itself."""
+
+    def check(self, n_samples: int, n_features: int) -> None:
+        super().check(n_samples, n_features)
+        if min(n_samples, n_features) < 2:
+            raise DoesNotFit(
+                f"MiniSom needs two samples and two features, and the data has {n_samples} "
+                f"sample(s) and {n_features} feature(s). Use method=som."
+            )
+
+    def _train(self, geometry: Geometry, lattice: Lattice) -> Codebook:
+        X = geometry.X.astype(np.float64, copy=False)
+        seed = self.random_state
+        if isinstance(seed, np.random.RandomState):
+            seed = seed.randint(2**31)
+        model = minisom.MiniSom(
+            *lattice.shape,
+            geometry.n_features,
+            sigma=self._first_sigma(),
+            learning_rate=self.learning_rate,
+            random_seed=seed,
+        )
+        model.pca_weights_init(X)
+        steps = self._n_steps(len(X))
+        if steps < len(X):  # MiniSom alone would never see the rows past its step count
+            model.train(X[self._order(len(X), model._random_generator)], steps)
+        else:
+            model.train(X, steps, random_order=True)
+        weights = model.get_weights().reshape(lattice.n_nodes, -1)
+        return ExplicitCodebook(geometry, weights - geometry.centred.mean)
+
+    def _flops_per_cell(self, n_samples: int) -> float:
+        return 0

@@ -1,0 +1,112 @@
+"""The online self-organizing map."""
+
+import numpy as np
+
+from reseed.geometry import Geometry, spans
+from reseed.lattice import Lattice
+from reseed.methods.base import Seed
+from reseed.methods.kernels.codebooks import Codebook, ExplicitCodebook, SpanCodebook
+from reseed.methods.kernels.online import train_online
+from reseed.methods.maps import MapClusterer
+from reseed.methods.settings import require_count, require_positive
+
+__all__ = ["SOM"]
+
+DEFAULT_STEPS = 20_000
+MAX_STEPS = 100_000_000
+REMEMBERED_SAMPLES = 1_500
+
+
+class SOM(MapClusterer):
+    """Kohonen's online map from a PCA start: MiniSom's partition, seed for seed.
+
+    Parameters
+    ----------
+    grid
+        `20` is 20 x 20; `"12x8"` or `(12, 8)` has 12 rows of 8.
+    steps
+        How many samples are shown. By default 20,000, or each once if there are more.
+    sigma
+        The first width of the Gaussian neighbourhood, by default half the longer side.
+        A smaller one follows the data more closely and keeps less order.
+    learning_rate
+        The first rate. It and sigma both fall to a third, as 1 / (1 + 2 t / steps).
+
+    The attributes are those of `MapClusterer`.
+    """
+
+    def __init__(
+        self,
+        grid: int | str | tuple[int, int] = 20,
+        *,
+        steps: int | None = None,
+        sigma: float | None = None,
+        learning_rate: float = 0.5,
+        random_state: Seed = None,
+    ) -> None:
+        self.grid = grid
+        self.steps = steps
+        self.sigma = sigma
+        self.learning_rate = learning_rate
+        self.random_state = random_state
+
+    def check(self, n_samples: int, n_features: int) -> None:
+        super().check(n_samples, n_features)
+        require_positive("sigma", self._first_sigma())
+        require_count("steps", self._n_steps(n_samples), MAX_STEPS)
+        require_positive("learning_rate", self.learning_rate, 1)
+
+    @property
+    def n_prototypes(self) -> int:
+        return Lattice.parse(self.grid).n_nodes
+
+    def _fit(self, geometry: Geometry) -> None:
+        lattice = Lattice.parse(self.grid)
+        self._adopt(geometry, lattice, self._train(geometry, lattice))
+
+    def _train(self, geometry: Geometry, lattice: Lattice) -> Codebook:
+        rng = self._rng()
+        for piece in spans(lattice.n_nodes, geometry.n_features, 2**16):
+            # MiniSom draws random weights first, even when a PCA start replaces them.
+            rng.random_sample((piece.stop - piece.start) * geometry.n_features)
+        order = self._order(geometry.n_samples, rng)
+        decay = 1 + np.arange(len(order)) / (len(order) / 2)
+        sigmas, rates = self._first_sigma() / decay, self.learning_rate / decay
+
+        plane = start_plane(lattice)
+        norms = plane**2 @ (geometry.principal_axes**2).sum(axis=1)
+        codebook, block = _start(geometry, plane)
+        train_online(codebook, norms, lattice, order, sigmas, rates, block)
+        return codebook
+
+    def _order(self, n_samples: int, rng: np.random.RandomState) -> np.ndarray:
+        """MiniSom's order, except that too few steps are drawn from all rows, not the first."""
+        steps = self._n_steps(n_samples)
+        return rng.permutation(np.arange(max(steps, n_samples)) % n_samples)[:steps]
+
+    def _n_steps(self, n_samples: int) -> int:
+        return max(DEFAULT_STEPS, n_samples) if self.steps is None else self.steps
+
+    def _first_sigma(self) -> float:
+        half_side = max(Lattice.parse(self.grid).shape) / 2
+        return half_side if self.sigma is None else self.sigma
+
+    def _flops_per_cell(self, n_samples: int) -> float:
+        return 4 * self.n_prototypes * self._n_steps(n_samples) / n_samples + 2 * n_samples
+
+
+def start_plane(lattice: Lattice) -> np.ndarray:
+    """(n_nodes, 2): each node's start along the two principal axes, from -1 to 1."""
+    return 2 * lattice.positions / np.maximum(np.array(lattice.shape) - 1, 1) - 1
+
+
+def _start(geometry: Geometry, plane: np.ndarray) -> tuple[Codebook, int]:
+    """The cheaper codebook for this data, and the steps per block that suit it."""
+    remembered = min(geometry.n_samples, REMEMBERED_SAMPLES)
+    if not geometry.uses_gram or 3 * geometry.n_features < remembered:
+        block = 32 if geometry.n_features < 200 else 128
+        return ExplicitCodebook(geometry, plane @ geometry.principal_axes), block
+    scores = geometry.principal_scores
+    variances = (scores**2).sum(axis=0)
+    axes = scores / np.where(variances > 0, variances, 1)  # as combinations of the samples
+    return SpanCodebook(geometry, axes @ plane.T), 128
