@@ -12,7 +12,11 @@ MAX_SEED = 2**32 - 1
 
 
 def require_count(name: str, value: object, most: int, least: int = 1) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
         raise ReseedError(
             f"{name}={value!r} is not allowed. Use a whole number from {least} to {most:,}."
         )

@@ -1,0 +1,1 @@
+"""reseed timed beside its peers, in one run on one machine."""

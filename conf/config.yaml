@@ -1,0 +1,24 @@
+defaults:
+  - _self_
+  - data: digits
+  - method: som
+  - study: null
+  - override hydra/sweeper: reseed
+  - override hydra/help: reseed
+  - override hydra/hydra_logging: none
+
+seed: 1000
+scatter_seeds: false  # true swaps each seed for one drawn from the whole 32-bit range
+name: null  # the MLflow experiment; by default the data set's name
+sweep: null  # a name for this command's runs; by default made from what it runs
+rare: null  # the classes to follow, such as [a,b]; by default the three smallest
+
+hydra:
+  mode: MULTIRUN  # a single run is a sweep of one: checked, resumed and summarised alike
+  job:
+    name: job
+  sweep:
+    dir: multirun/${now:%Y-%m-%d}/${now:%H-%M-%S.%f}
+  job_logging:
+    root:
+      handlers: [file]  # the terminal belongs to the progress bar

@@ -1,0 +1,6 @@
+# @package _global_
+defaults:
+  - som
+
+estimator:
+  _target_: reseed.MiniSom

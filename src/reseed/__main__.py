@@ -1,0 +1,3 @@
+from reseed.cli import main
+
+main()

@@ -1,0 +1,139 @@
+"""Querying the store, and sorting its runs into studies and configurations."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from reseed.aggregation.configuration import Configuration
+from reseed.aggregation.study import Study, require_classes
+from reseed.errors import ReseedError, did_you_mean
+from reseed.tracking import DataRecord, Experiment, Store, StoredRun, SweepRecord
+
+
+@dataclass(frozen=True)
+class Source:
+    """An experiment's runs, or one of its sweeps'."""
+
+    experiment: Experiment
+    sweep: str | None
+    plans: list[SweepRecord]
+    runs: list[StoredRun]
+
+
+def collect(
+    store: Store, names: list[str], sweeps: list[str] | None = None, rare: list[str] | None = None
+) -> list[Study]:
+    """A study for each data set in these experiments, or in these sweeps of them."""
+    sources = list(_sources([store.experiment(name) for name in names], sweeps))
+    data: dict[str, DataRecord] = {}
+    for source in sources:
+        for fingerprint in dict.fromkeys(run.identity.fingerprint for run in source.runs):
+            data[fingerprint] = source.experiment.data(fingerprint)
+    require_classes(rare, list(data.values()))
+    studies = [_study(record, sources, rare) for record in data.values()]
+    studies = [study for study in studies if study.configurations]
+    if not studies:
+        raise ReseedError(f"No run of {' or '.join(names)} has finished. Run its sweep again.")
+
+    _tell_apart(studies, lambda study: _changed_preprocessing(study, studies))
+    _tell_apart(studies, lambda study: study.data.fingerprint[:6])
+    return studies
+
+
+def _sources(experiments: list[Experiment], sweeps: list[str] | None) -> Iterator[Source]:
+    plans = {experiment: experiment.sweeps() for experiment in experiments}
+    known = sorted({plan.name for found in plans.values() for plan in found})
+    for sweep in set(sweeps or []) - set(known):
+        raise ReseedError(
+            f"There is no sweep named {sweep!r}.{did_you_mean(sweep, known)} "
+            f"The sweeps are: {', '.join(known)}."
+        )
+    for experiment in experiments:
+        experiment.close_abandoned_runs()
+        runs = experiment.runs()
+        if not sweeps:
+            yield Source(experiment, None, plans[experiment], runs)
+        for sweep in sweeps or []:
+            # By plan, not by tag: a sweep also owns the runs that it found already done.
+            own = [plan for plan in plans[experiment] if plan.name == sweep]
+            keys = {key for plan in own for key in plan.runs}
+            yield Source(experiment, sweep, own, [r for r in runs if r.identity.key in keys])
+
+
+def _study(data: DataRecord, sources: list[Source], rare: list[str] | None) -> Study:
+    found: list[Configuration] = []
+    missing, left_out = [], []
+    for source in sources:
+        own = list(_configurations(source, data))
+        found += own
+        present = {run.identity.key for configuration in own for run in configuration.runs}
+        for plan in source.plans:
+            if plan.fingerprint == data.fingerprint:
+                missing += _missing(plan, present)
+                left_out += plan.left_out
+    found.sort(key=lambda c: (c.method, c.prototypes, _naturally(c.config)))
+    ordinary = [c for c in found if not c.scattered] or found
+    if len({c.experiment for c in found}) > 1:
+        _qualify(found, lambda c: c.experiment)
+    if len({c.sweep for c in found}) > 1:
+        _qualify(found, lambda c: str(c.sweep))
+    _tell_apart(ordinary, lambda c: c.runs[0].identity.setup[:6])
+    scattered = [c for c in found if c not in ordinary]
+    title = f"{data.name} (synthetic)" if data.synthetic else data.name
+    return Study(title, data, ordinary, scattered, missing, list(dict.fromkeys(left_out)), rare)
+
+
+def _configurations(source: Source, data: DataRecord) -> Iterator[Configuration]:
+    replicates = defaultdict(list)
+    for run in source.runs:
+        if run.identity.fingerprint == data.fingerprint:
+            replicates[run.identity.setup].append(run)
+    for runs in replicates.values():
+        whole: dict[str, tuple[StoredRun, np.ndarray]] = {}  # a fit logged twice counts once
+        for run in sorted(runs, key=lambda run: run.identity.seed or 0):
+            if (partition := source.experiment.assignments(run)) is not None:
+                whole.setdefault(run.identity.key, (run, partition))
+        if whole:
+            kept, partitions = zip(*whole.values(), strict=True)
+            yield Configuration.of(
+                source.experiment.name, source.sweep, list(kept), np.stack(partitions), data.labels
+            )
+
+
+def _missing(plan: SweepRecord, present: set[str]) -> list[str]:
+    titles = [title for key, title in plan.runs.items() if key not in present]
+    if not titles:
+        return []
+    counts = Counter(title.partition(" seed=")[0] for title in titles)
+    listed = ", ".join(f"{count} of {config}" for config, count in counts.items())
+    return [
+        f"Sweep {plan.name} lacks {len(titles):,} of its {len(plan.runs):,} runs: {listed}. "
+        f"To finish it: reseed run -m {plan.command}"
+    ]
+
+
+def _changed_preprocessing(study: Study, studies: list[Study]) -> str:
+    return " ".join(
+        f"{key}={value}"
+        for key, value in study.data.preprocessing.items()
+        if any(other.data.preprocessing.get(key) != value for other in studies)
+    )
+
+
+def _qualify(items: list, qualifier: Callable[..., str]) -> None:
+    for item in items:
+        if text := qualifier(item):
+            item.title += f" [{text}]"
+
+
+def _tell_apart(items: list, qualifier: Callable[..., str]) -> None:
+    titles = Counter(item.title for item in items)
+    _qualify([item for item in items if titles[item.title] > 1], qualifier)
+
+
+def _naturally(text: str) -> list[str]:
+    """A sort key under which k=20 comes before k=100."""
+    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", text)]

@@ -1,0 +1,51 @@
+"""All that was run on one data set. Runs on different data never meet in a study."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reseed.aggregation.configuration import Configuration
+from reseed.errors import ReseedError, did_you_mean
+from reseed.tracking import DataRecord
+
+RARE_CLASSES = 3
+
+
+@dataclass(eq=False)
+class Study:
+    title: str  # unique within a report
+    data: DataRecord
+    configurations: list[Configuration]
+    scattered: list[Configuration]  # repeats on scattered seeds, for the seed-block check
+    missing: list[str]  # sentences about runs that were planned and are not there
+    left_out: list[str]
+    named_rare: list[str] | None
+
+    @cached_property
+    def class_sizes(self) -> np.ndarray:
+        labels = self.data.labels
+        return np.zeros(0, int) if labels is None else np.bincount(labels[labels >= 0])
+
+    @property
+    def by_size(self) -> list[int]:
+        """The classes, largest first."""
+        return np.argsort(-self.class_sizes, kind="stable").tolist()
+
+    @property
+    def rare(self) -> list[int]:
+        """The classes to follow: those that the user named, or else the smallest."""
+        named = [name for name in self.named_rare or [] if name in self.data.classes]
+        return [self.data.classes.index(name) for name in named] or self.by_size[-RARE_CLASSES:]
+
+
+def require_classes(names: list[str] | None, data: list[DataRecord]) -> None:
+    classes = list(dict.fromkeys(name for record in data for name in record.classes))
+    for name in names or []:
+        if not classes:
+            raise ReseedError("rare= names classes, but the data has no labels. Set data.label.")
+        if name not in classes:
+            raise ReseedError(
+                f"There is no class named {name!r}.{did_you_mean(name, classes)} "
+                f"The classes are: {', '.join(classes)}."
+            )

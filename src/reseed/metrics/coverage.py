@@ -1,0 +1,63 @@
+"""Which classes a partition recovers: capture, purity and effective coverage."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from reseed.metrics.partitions import NOISE
+
+
+class Dominance(NamedTuple):
+    counts: np.ndarray  # (n_clusters, n_classes)
+    dominant: np.ndarray  # (n_clusters,), -1 for a cluster with no labelled sample
+    purity: np.ndarray  # (n_clusters,), the dominant class's share; NaN if there is none
+
+
+class ClassScores(NamedTuple):
+    capture: np.ndarray  # the share of each class that lies in clusters which it dominates
+    purity: np.ndarray  # the mean purity of those clusters; NaN if there are none
+    weighted_purity: float  # the share of all labelled samples that are captured
+
+
+def dominant_classes(labels: np.ndarray, partition: np.ndarray, n_clusters: int = 1) -> Dominance:
+    """Each cluster's most frequent class, for at least `n_clusters` clusters.
+
+    A tie goes to the larger class, then to the one seen first, so names never decide it.
+    """
+    labelled = labels >= 0
+    sizes = np.bincount(labels[labelled])
+    first_seen = np.full(len(sizes), len(labels))
+    np.minimum.at(first_seen, labels[labelled], np.flatnonzero(labelled))
+    precedence = np.lexsort((first_seen, -sizes))
+
+    counted = labelled & (partition != NOISE)
+    shape = max(n_clusters, partition.max() + 1), len(sizes)
+    cells = np.ravel_multi_index((partition[counted], labels[counted]), shape)
+    counts = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
+    totals = counts.sum(axis=1)
+    dominant = np.where(totals > 0, precedence[counts[:, precedence].argmax(axis=1)], -1)
+    return Dominance(counts, dominant, counts.max(axis=1) / np.where(totals > 0, totals, np.nan))
+
+
+def class_scores(labels: np.ndarray, partition: np.ndarray) -> ClassScores:
+    """The scores of one run. Noise covers no class; unlabelled samples are left out."""
+    counts, dominant, purity = dominant_classes(labels, partition)
+    sizes = np.bincount(labels[labels >= 0])
+    held = dominant >= 0
+    captured = np.bincount(dominant[held], counts.max(axis=1)[held], len(sizes))
+    clusters = np.bincount(dominant[held], minlength=len(sizes))
+    summed_purity = np.bincount(dominant[held], purity[held], len(sizes))
+    return ClassScores(
+        captured / sizes,
+        summed_purity / np.where(clusters > 0, clusters, np.nan),
+        float(captured.sum() / sizes.sum()),
+    )
+
+
+def effective_coverage(capture: np.ndarray, purity: np.ndarray) -> np.ndarray:
+    """Mean capture over all runs, times mean purity over those in which the class dominates.
+
+    Both arrays are (..., n_runs, n_classes). A class that never dominates a cluster scores 0.
+    """
+    dominating = np.maximum((~np.isnan(purity)).sum(axis=-2), 1)
+    return capture.mean(axis=-2) * np.nansum(purity, axis=-2) / dominating

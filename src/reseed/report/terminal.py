@@ -1,0 +1,62 @@
+"""What the commands print."""
+
+import re
+
+import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from reseed.aggregation import Study
+from reseed.report import display
+from reseed.tracking import DataRecord
+
+console = Console(markup=False, emoji=False, highlight=False)  # the user's text stays text
+
+
+def say(message: str, style: str | None = None) -> None:
+    console.print(_printable(message), style=style, soft_wrap=True)
+
+
+def show_data(data: DataRecord, left_out: list[str]) -> None:
+    say(f"{data.name} (synthetic)" if data.synthetic else data.name, style="bold")
+    for line in display.describe(data):
+        say(f"  {line}")
+    if left_out:
+        say("Left out, because they do not fit this data:", style="yellow")
+        say("\n".join(f"  {line}" for line in left_out))
+
+
+def show_study(study: Study) -> None:
+    _show_table(f"Stability across seeds: {study.title}", display.stability(study))
+    if study.rare:
+        _show_table("Effective coverage of the rare classes", display.rare_coverage(study))
+    for sentence in study.missing:
+        say(f"\n{sentence}", style="yellow")
+
+
+def _show_table(title: str, cells: pd.DataFrame) -> None:
+    """A narrow terminal gets a table without its last columns, never with numbers cut short."""
+    say(f"\n{title}", style="bold")
+    for count in range(cells.shape[1], 0, -1):
+        optional = [name for name in cells.columns[count:] if name.startswith("Label ")]
+        table = _table(cells.drop(columns=optional))
+        width = console.measure(table, options=console.options.update_width(10_000)).maximum
+        if width <= console.width or not console.is_terminal:
+            break
+    table.width = width
+    console.print(table, crop=False)
+
+
+def _table(cells: pd.DataFrame) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, heading in enumerate(cells.columns):
+        table.add_column(_printable(heading), justify="right" if index else "left", no_wrap=True)
+    for row in cells.itertuples(index=False):
+        table.add_row(*map(_printable, row))
+    return table
+
+
+def _printable(text: str) -> Text:
+    return Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text))

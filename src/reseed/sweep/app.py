@@ -1,0 +1,57 @@
+"""`reseed run`: hands the command line to Hydra."""
+
+import os
+import sys
+from pathlib import Path
+
+import hydra
+from hydra.errors import HydraException, MissingConfigException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from reseed.errors import ReseedError, did_you_mean
+from reseed.sweep.arguments import for_hydra, parse_axes
+
+PACKAGE = Path(__file__).parents[1]
+CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
+
+
+def square_side(capacity: int) -> int:
+    """The side of the square lattice whose number of nodes is nearest to `capacity`."""
+    if not isinstance(capacity, int) or capacity < 1:
+        raise ReseedError(f"capacity={capacity!r} is not allowed. Use a whole number above 0.")
+    return round(capacity**0.5)
+
+
+OmegaConf.register_new_resolver("square_side", square_side, replace=True)
+
+
+@hydra.main(config_path=str(CONF), config_name="config", version_base="1.3")
+def _application(config: DictConfig) -> None:
+    from reseed.sweep.train import train_and_evaluate  # slow to import; --help needs none of it
+
+    train_and_evaluate(config)
+
+
+def run(arguments: list[str]) -> None:
+    arguments = [for_hydra(argument) for argument in arguments]
+    parse_axes(argument for argument in arguments if argument.startswith("++"))
+    # Hydra takes no overrides after an option that follows other overrides.
+    multirun = {"-m", "--multirun"}
+    sys.argv = ["reseed run", *(argument for argument in arguments if argument not in multirun)]
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # or Hydra prints each error itself, with a traceback
+    try:
+        _application()
+    except MissingConfigException as error:
+        if not error.options:
+            raise ReseedError(str(error).splitlines()[0]) from None
+        group, _, choice = str(error.missing_cfg_file).rpartition("/")
+        options = [option for option in error.options if not option.startswith("_")]
+        hint = " For a file, write data.path=FILE." if group == "data" else ""
+        raise ReseedError(
+            f"There is no {group} named {choice!r}.{did_you_mean(choice, options)} "
+            f"The choices are: {', '.join(options)}.{hint}"
+        ) from None
+    except (HydraException, OmegaConfBaseException) as error:
+        message = str(error) or str(error.__cause__)
+        raise ReseedError(message.splitlines()[0].rpartition("interpolation: ")[2]) from None

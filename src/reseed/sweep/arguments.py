@@ -1,0 +1,78 @@
+"""Between the command line, Hydra's override grammar and plain values."""
+
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.errors import HydraException
+
+from reseed.errors import ReseedError
+
+MAX_RUNS = 100_000
+GROUPS = ("method", "data", "study")
+TEXT_KEYS = ("name", "sweep", "data.path", "data.label")
+
+Axes = dict[str, list[Any]]  # each key's values; a sweep is their product
+
+
+def for_hydra(argument: str) -> str:
+    """An argument as typed, in the form that Hydra needs.
+
+    Hydra would refuse a key that the default method lacks, even if a swept method has it.
+    So every key is forced in here, and checked once all the methods are known.
+    """
+    key, equals, value = argument.partition("=")
+    key = key.lstrip("+")
+    if not equals or key.startswith(("-", "~", "hydra.", "hydra/")):
+        return argument
+    if key == "study" and value.endswith((".yaml", ".yml")):
+        return f"++study_file={render(value)}"
+    if key == "rare":
+        return f"++rare={render(value)}"
+    if key in GROUPS:
+        return f"{key}={value}"
+    return f"++{key}={render(value) if key in TEXT_KEYS and _is_one_text(value) else value}"
+
+
+def _is_one_text(value: str) -> bool:
+    """So that `007` and `data (1).csv` stay as typed, and `a.csv,b.csv` is still a sweep."""
+    if value == "null" or (value[:1] in ("'", '"') and value[-1] == value[0]):
+        return False
+    return "," not in value or Path(value).exists()
+
+
+def render(value: Any) -> str:
+    """A value in Hydra's grammar."""
+    if isinstance(value, str):
+        return QuotedString(value.replace("${", r"\${"), Quote.single).with_quotes()
+    if isinstance(value, list):
+        return f"[{','.join(map(render, value))}]"
+    return "null" if value is None else repr(value)
+
+
+def parse_axes(arguments: Iterable[str]) -> Axes:
+    axes: Axes = {}
+    for argument in arguments:
+        typed = argument.lstrip("+")
+        try:
+            override = OverridesParser.create().parse_override(argument)
+            swept = override.is_sweep_override()
+            values = [*islice(override.sweep_iterator(), MAX_RUNS + 1)] if swept else []
+        except HydraException as error:
+            raise ReseedError(
+                f"Cannot read {typed}: {str(error).splitlines()[0]}. Write key=value, "
+                "key=a,b,c or 'key=range(10)'. Text with commas, brackets or accents needs "
+                "quotes inside the shell's own: \"key='my text (1)'\"."
+            ) from None
+        if override.is_delete() or (swept and not values):
+            raise ReseedError(f"{typed} leaves {override.key_or_group} with no value. Give it one.")
+        axes[override.key_or_group] = [_plain(value) for value in values or [override.value()]]
+    return axes
+
+
+def _plain(value: Any) -> Any:
+    text = value.text if isinstance(value, QuotedString) else value
+    return text.replace(r"\${", "${") if isinstance(text, str) else text

@@ -1,0 +1,96 @@
+"""One fit, as a composed config describes it."""
+
+import inspect
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from hydra.utils import get_object, instantiate
+from omegaconf import DictConfig, OmegaConf
+
+from reseed.cache import digest
+from reseed.data import Dataset
+from reseed.methods.settings import MAX_SEED, require_count
+from reseed.tracking import RunIdentity
+
+KEY_IN_INTERPOLATION = re.compile(r"\$\{(\w+)\}")
+
+
+@dataclass(frozen=True)
+class Job:
+    method: str
+    config: str  # the main setting, and any other that is not at its default
+    settings: dict[str, Any]  # the method's own, without the seed
+    seed: int | None  # None if the method takes none
+    scattered: bool
+    estimator: dict[str, Any]
+    data: dict[str, Any]
+    name: str | None
+
+    @classmethod
+    def from_config(cls, method: str, config: DictConfig) -> "Job":
+        raw = to_dict(config, resolve=False)
+        require_count("seed", config.seed, MAX_SEED, least=0)
+        seeded = "seed" in keys_read(raw)
+        scattered = seeded and bool(config.scatter_seeds)
+        if scattered:
+            seed = int(np.random.SeedSequence(config.seed).generate_state(1)[0])
+            config = OmegaConf.create(raw | {"seed": seed})
+        values = to_dict(config, resolve=True)
+
+        defaults = {key: default for key, default in _arguments(raw["estimator"]) if key != "seed"}
+        settings = {key: values[key] for key in defaults}
+        shown = [k for i, k in enumerate(settings) if i == 0 or settings[k] != defaults[k]]
+        return cls(
+            method,
+            " ".join(f"{key}={settings[key]}" for key in shown),
+            settings,
+            values["seed"] if seeded else None,
+            scattered,
+            values["estimator"],
+            values["data"],
+            None if values["name"] is None else str(values["name"]),
+        )
+
+    def build(self) -> Any:
+        return instantiate(self.estimator, _convert_="all")
+
+    def experiment(self, dataset: Dataset) -> str:
+        return self.name or dataset.name
+
+    def identity(self, dataset: Dataset) -> RunIdentity:
+        unseeded = {k: v for k, v in self.estimator.items() if k != "random_state"}
+        setup = digest(dataset.fingerprint, self.method, unseeded, self.scattered)
+        return RunIdentity(
+            digest(setup, self.seed),
+            setup,
+            dataset.fingerprint,
+            self.method,
+            self.config,
+            self.seed,
+            self.scattered,
+        )
+
+
+def to_dict(config: DictConfig, *, resolve: bool) -> dict[str, Any]:
+    container = OmegaConf.to_container(config, resolve=resolve)
+    assert isinstance(container, dict)
+    return {str(key): value for key, value in container.items()}
+
+
+def keys_read(raw: dict[str, Any], start: str = "estimator") -> set[str]:
+    """The top-level keys on which the estimator depends, directly or through other keys."""
+    direct = set(KEY_IN_INTERPOLATION.findall(str(raw.get(start))))
+    return direct.union(*(keys_read(raw, key) for key in direct))
+
+
+def _arguments(node: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Each key that is passed to an estimator, with the default of the argument it fills."""
+    parameters = inspect.signature(get_object(node["_target_"])).parameters
+    for argument, value in node.items():
+        if isinstance(value, dict) and "_target_" in value:
+            yield from _arguments(value)
+        elif reference := KEY_IN_INTERPOLATION.fullmatch(str(value)):
+            yield reference[1], getattr(parameters.get(argument), "default", None)

@@ -1,0 +1,43 @@
+"""What a command asks for: its sweeps, and what to do with their results."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from omegaconf import DictConfig
+
+from reseed.errors import ReseedError
+from reseed.sweep.arguments import Axes, parse_axes
+from reseed.sweep.job import to_dict
+from reseed.sweep.names import split_names
+from reseed.sweep.studies import read_study, study_sweeps
+
+
+@dataclass(frozen=True)
+class Request:
+    sweeps: list[Axes]
+    study: str | None
+    name: str | None  # of the sweep
+    rare: list[str] | None
+
+    @classmethod
+    def read(cls, arguments: list[str], config: DictConfig) -> "Request":
+        axes = parse_axes(arguments)
+        choices = config.hydra.runtime.choices
+        file, study, name = (_single(axes, key) for key in ("study_file", "study", "sweep"))
+        rare = split_names(_single(axes, "rare") or "")
+        if file:
+            study, sweeps = Path(file).stem, study_sweeps(read_study(Path(file)), axes)
+        elif study:
+            sweeps = study_sweeps(to_dict(config.study, resolve=True), axes)
+        else:
+            sweeps = [axes]
+        defaults = {"method": [choices["method"]], "data": [choices["data"]]}
+        return cls([defaults | sweep for sweep in sweeps], study, name, rare or None)
+
+
+def _single(axes: Axes, key: str) -> Any:
+    first, *others = axes.pop(key, [None])
+    if others:
+        raise ReseedError(f"A command takes one {key}. Run it once for each.")
+    return first

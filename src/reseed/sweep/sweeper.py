@@ -1,0 +1,132 @@
+"""A whole sweep: plan it, check it, run what is missing, and say how it went."""
+
+import shlex
+from collections import defaultdict
+from contextlib import ExitStack
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from hydra.core.plugins import Plugins
+from hydra.types import HydraContext, TaskFunction
+from omegaconf import DictConfig, OmegaConf
+
+from reseed import aggregation, report
+from reseed.cache import Cache, digest
+from reseed.report.terminal import console, say, show_data, show_study
+from reseed.sweep.arguments import render
+from reseed.sweep.batch import Batch, checked_batches
+from reseed.sweep.plan import Launch, plan
+from reseed.sweep.progress import Counted, ProgressBar
+from reseed.sweep.request import Request
+from reseed.tracking import RunIdentity, Store
+
+Failures = dict[str, list[str]]  # the runs that ended in each error
+
+
+class Sweep:
+    def __init__(self, context: HydraContext, task: TaskFunction, config: DictConfig) -> None:
+        self.context, self.task, self.config = context, task, config
+        self.folder = Path(config.hydra.sweep.dir)
+
+    def run(self, arguments: list[str]) -> None:
+        request = Request.read(arguments, self.config)
+        launches = plan(request.sweeps, self._compose)
+        with console.status("Reading the data"):
+            batches = checked_batches(launches, leave_out_misfits=request.study is not None)
+        aggregation.require_classes(request.rare, [batch.data for batch in batches])
+        for batch in batches:
+            show_data(batch.data, batch.left_out)
+
+        name = request.name or _default_name(request, batches)
+        command = shlex.join(argument.lstrip("+") for argument in arguments)
+        store = Store(create=True)
+        with ExitStack() as claims:
+            _claim(store, batches, claims)
+            missing = {}
+            for index, batch in enumerate(batches):
+                for identity in _register(store, batch, name, command):
+                    missing[index, identity] = batch.launches[identity]
+            total = sum(len(batch.launches) for batch in batches)
+            say(f"Sweep {name}: {total:,} runs, {total - len(missing):,} of them already done.")
+            errors = self._launch(list(missing.values()), name)
+
+        failures: Failures = defaultdict(list)
+        for (_, identity), error in zip(missing, errors, strict=True):
+            if error:
+                failures[error].append(identity.title)
+        if sum(map(len, failures.values())) < total:
+            _show_results(store, request, batches, name)
+        if failures:
+            self._show_failures(failures)
+            raise SystemExit(1)
+
+    def _compose(self, overrides: list[str]) -> DictConfig:
+        return self.context.config_loader.load_sweep_config(self.config, overrides)
+
+    def _launch(self, launches: list[Launch], name: str) -> list[str | None]:
+        """Each job's error, or None."""
+        if not launches:
+            return []
+        self.folder.mkdir(parents=True, exist_ok=True)
+        OmegaConf.save(self.config, self.folder / "multirun.yaml")
+        tally = self.folder.absolute() / "progress"
+        launcher = Plugins.instance().instantiate_launcher(
+            self.context, Counted(self.task, tally), self.config
+        )
+        jobs = [[*launch.overrides, f"sweep={render(name)}"] for launch in launches]
+        with ProgressBar(tally, len(jobs), console):
+            return [job.return_value for job in launcher.launch(jobs, initial_job_idx=0)]
+
+    def _show_failures(self, failures: Failures) -> None:
+        say(f"\n{sum(map(len, failures.values())):,} of the runs failed.", style="bold red")
+        for error, titles in failures.items():
+            say(error, style="red")
+            say("\n".join(f"  {title}" for title in titles))
+        say(f"Their logs are in {self.folder}. The same command tries only these again.")
+
+
+def _default_name(request: Request, batches: list[Batch]) -> str:
+    """The same command gives the same name, so that a resumed sweep stays one sweep."""
+    runs = [identity for batch in batches for identity in batch.launches]
+    subject = request.study or "+".join(dict.fromkeys(run.method for run in runs))
+    return f"{subject}-{digest(sorted(run.key for run in runs))[:6]}"
+
+
+def _claim(store: Store, batches: list[Batch], claims: ExitStack) -> None:
+    """Sweeps that could repeat each other's runs take turns. A fixed order rules out deadlock."""
+    folder = store.database.parent if store.database else Cache.from_environment().folder
+    names = {
+        digest(batch.experiment, identity.fingerprint, identity.method)
+        for batch in batches
+        for identity in batch.launches
+    }
+    for name in sorted(names):
+        lock = FileLock(folder / "locks" / name)
+        try:
+            claims.enter_context(lock.acquire(blocking=False))
+        except Timeout:
+            say("Waiting for another sweep of the same method on this data to end.")
+            claims.enter_context(lock)
+
+
+def _register(store: Store, batch: Batch, name: str, command: str) -> list[RunIdentity]:
+    """Record what the batch is to run, and return the runs that the store lacks."""
+    experiment = store.start_experiment(batch.experiment)
+    experiment.close_abandoned_runs()
+    experiment.save_data(batch.data)
+    record = batch.record(name, command)
+    experiment.save_sweep(record)
+    finished = experiment.finished_among(record.runs)
+    return [identity for identity in batch.launches if identity.key not in finished]
+
+
+def _show_results(store: Store, request: Request, batches: list[Batch], name: str) -> None:
+    experiments = list(dict.fromkeys(batch.experiment for batch in batches))
+    for study in aggregation.collect(store, experiments, [name], request.rare):
+        show_study(study)
+    chosen = render(experiments) if len(experiments) > 1 else experiments[0]
+    if request.study:
+        say(f"\nReport: {report.build(store, experiments, rare=request.rare)}")
+    else:
+        say(f"\nFull report:     reseed report {shlex.quote(f'name={chosen}')}")
+    say("Browse the runs: reseed ui")

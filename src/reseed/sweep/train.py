@@ -1,0 +1,113 @@
+"""The one function that every job runs."""
+
+import json
+import logging
+import platform
+import time
+import warnings
+from functools import cache, lru_cache
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+from hydra.core.hydra_config import HydraConfig
+from omegaconf import DictConfig
+
+from reseed import data, metrics
+from reseed.cache import Cache
+from reseed.data import Dataset
+from reseed.geometry import Geometry
+from reseed.methods.base import Clusterer
+from reseed.sweep.job import Job
+from reseed.tracking import Experiment, RunResult, Store
+from reseed.tracking.store import tracking_uri
+
+LIBRARIES = ("reseed", "numpy", "scipy", "numba", "scikit-learn", "minisom", "mlflow", "hydra-core")
+
+log = logging.getLogger(__name__)
+
+
+def train_and_evaluate(config: DictConfig) -> None:
+    """Fit one estimator, score it and log the run. A failure is logged too, then raised."""
+    job = Job.from_config(HydraConfig.get().runtime.choices["method"], config)
+    dataset, geometry = load(job.data)
+    experiment = _experiment(tracking_uri(), job.experiment(dataset))
+    identity = job.identity(dataset)
+    result = RunResult(time.time(), _params(job, dataset), {"sweep": config.sweep} | _versions())
+    try:
+        _fit(job.build(), geometry, result)
+        result.metrics |= _scores(result.assignments, dataset)
+    except Exception as error:
+        log.exception("%s failed", identity.title)
+        result.error = f"{type(error).__name__}: {error}"
+        experiment.log_run(identity, result)
+        raise
+    experiment.log_run(identity, result)
+    log.info("%s took %.3f s", identity.title, result.metrics["fit_seconds"])
+
+
+def load(settings: dict[str, Any]) -> tuple[Dataset, Geometry]:
+    """The data and its geometry, which the jobs of one process share."""
+    return _load(json.dumps(settings))
+
+
+@lru_cache(maxsize=1)
+def _load(settings: str) -> tuple[Dataset, Geometry]:
+    disk = Cache.from_environment()
+    dataset = data.load(json.loads(settings), disk)
+    return dataset, Geometry(dataset.X, cache=disk, key=dataset.matrix_key)
+
+
+@cache
+def _experiment(uri: str, name: str) -> Experiment:
+    return Store(uri).experiment(name)
+
+
+@cache
+def _versions() -> dict[str, str]:
+    versions = {name: version(name) for name in LIBRARIES} | {"python": platform.python_version()}
+    return {f"version.{name}": number for name, number in versions.items()}
+
+
+def _params(job: Job, dataset: Dataset) -> dict[str, Any]:
+    params = {"method": job.method, "seed": job.seed, **job.settings}
+    params |= {"data": dataset.name, "data.fingerprint": dataset.fingerprint}
+    params |= {f"data.{key}": value for key, value in dataset.preprocessing.items()}
+    params["scatter_seeds"] = job.scattered or None
+    return {key: value for key, value in params.items() if value is not None}
+
+
+def _fit(estimator: Clusterer, geometry: Geometry, result: RunResult) -> None:
+    """The estimator is given the geometry alone, which holds no labels."""
+    start, shared_before = time.perf_counter(), geometry.seconds_spent
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        result.assignments = estimator.fit_predict(geometry).astype(np.int32)
+    shared = geometry.seconds_spent - shared_before
+    result.metrics = {
+        "fit_seconds": time.perf_counter() - start - shared,
+        "geometry_seconds": shared,
+        **estimator.measurements(),
+    }
+    if estimator.n_prototypes is not None:
+        result.metrics["prototypes"] = estimator.n_prototypes
+    result.exhibits = estimator.exhibits()
+    messages = (" ".join(str(w.message).split()) for w in caught if w.category != ResourceWarning)
+    result.warnings = list(dict.fromkeys(messages))
+
+
+def _scores(partition: np.ndarray | None, dataset: Dataset) -> dict[str, float]:
+    assert partition is not None
+    scores = {
+        "clusters": float(metrics.count_clusters(partition)),
+        "noise_share": float(np.mean(partition == metrics.NOISE)),
+        "degenerate": float(metrics.is_degenerate(partition)),
+    }
+    if dataset.labels is not None:
+        scores["label_nmi"], scores["label_ari"] = metrics.agreement(dataset.labels, partition)
+        capture, purity, scores["weighted_purity"] = metrics.class_scores(dataset.labels, partition)
+        for index, name in enumerate(dataset.classes):
+            scores[f"capture/{name}"] = float(capture[index])
+            if not np.isnan(purity[index]):
+                scores[f"purity/{name}"] = float(purity[index])
+    return scores

@@ -1,0 +1,54 @@
+"""Files in MLflow's artifact store, whether it is a folder or a server."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+
+from reseed.tracking.records import FORMAT, require_known_format
+
+Record = TypeVar("Record")
+
+
+class Artifacts:
+    def __init__(self, uri: str, tracking_uri: str) -> None:
+        self._repository = get_artifact_repository(uri, tracking_uri)
+
+    def names(self, folder: str | None = None) -> list[str]:
+        return [Path(item.path).name for item in self._repository.list_artifacts(folder)]
+
+    def upload(self, source: Path, folder: str | None = None) -> None:
+        self._repository.log_artifacts(str(source), folder)
+
+    @contextmanager
+    def writing(self, folder: str | None = None) -> Iterator[Path]:
+        """A scratch folder whose files are stored on leaving."""
+        with tempfile.TemporaryDirectory() as scratch:
+            yield Path(scratch)
+            self.upload(Path(scratch), folder)
+
+    @contextmanager
+    def reading(self, name: str) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory() as scratch:
+            yield Path(self._repository.download_artifacts(name, scratch))
+
+    def save_record(self, folder: str, name: str, record: Any) -> None:
+        """A dataclass as one .npz: its arrays as they are, and the rest as JSON."""
+        fields = asdict(record)
+        arrays = {key: fields.pop(key) for key in [*fields] if isinstance(fields[key], np.ndarray)}
+        header = json.dumps({"format": FORMAT, **fields}).encode()
+        with self.writing(folder) as scratch:
+            np.savez_compressed(scratch / name, header=np.array(header), **arrays)
+
+    def load_record(self, folder: str, name: str, kind: type[Record]) -> Record:
+        with self.reading(f"{folder}/{name}") as file, np.load(file) as saved:
+            arrays = dict(saved)
+        fields = json.loads(arrays.pop("header").item())
+        require_known_format(fields.pop("format"))
+        return kind(**fields, **arrays)

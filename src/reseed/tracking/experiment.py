@@ -1,0 +1,179 @@
+"""One MLflow experiment: a run per fit, and beside them the records of its data and sweeps."""
+
+import json
+import re
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+from zipfile import BadZipFile
+
+import numpy as np
+from mlflow import entities
+from mlflow.exceptions import MlflowException
+
+from reseed.cache import digest
+from reseed.errors import ReseedError
+from reseed.tracking import owners
+from reseed.tracking.artifacts import Artifacts
+from reseed.tracking.records import (
+    FORMAT,
+    DataRecord,
+    RunIdentity,
+    RunResult,
+    StoredRun,
+    SweepRecord,
+    require_known_format,
+)
+
+if TYPE_CHECKING:
+    from reseed.tracking.store import Store
+
+ASSIGNMENTS = "assignments.npy"
+EXHIBITS = "exhibits.npz"
+MAX_TAG_LENGTH = 5000
+UNREADABLE = (MlflowException, OSError, EOFError, BadZipFile, ValueError)
+
+
+class Experiment:
+    def __init__(self, store: "Store", entity: entities.Experiment) -> None:
+        self.store, self.name, self.id = store, entity.name, entity.experiment_id
+        self._client = store.client
+        self._records = Artifacts(entity.artifact_location, store.uri)
+
+    def log_run(self, identity: RunIdentity, result: RunResult) -> None:
+        tags = result.tags | {"reseed.identity": json.dumps(asdict(identity))}
+        tags["config"] = f"{identity.method} {identity.config}".strip()  # to group by in the UI
+        if result.warnings:
+            tags["warnings"] = "\n".join(result.warnings)[:MAX_TAG_LENGTH]
+        if result.error:
+            tags["error"] = result.error[:MAX_TAG_LENGTH]
+        status = "FAILED" if result.error else "FINISHED"
+        with self._new_run(identity.title, tags, result.started, status) as run:
+            now = int(time.time() * 1000)
+            self._client.log_batch(
+                run.run_id,
+                [entities.Metric(metric_key(k), v, now, 0) for k, v in result.metrics.items()],
+                [entities.Param(key, str(value)) for key, value in result.params.items()],
+            )
+            if result.assignments is not None:
+                with Artifacts(run.artifact_uri, self.store.uri).writing() as folder:
+                    np.save(folder / ASSIGNMENTS, result.assignments)
+                    if result.exhibits:
+                        np.savez(folder / EXHIBITS, allow_pickle=False, **result.exhibits)
+
+    def log_report(self, folder: Path, title: str) -> None:
+        """Store the folder as a run of its own, in place of the last report of this title."""
+        key = digest(title)
+        with self.store.explaining_errors():
+            earlier = list(self._search(f"tags.`reseed.report` = '{key}'"))
+            with self._new_run(title, {"reseed.report": key}, time.time(), "FINISHED") as run:
+                Artifacts(run.artifact_uri, self.store.uri).upload(folder)
+            for outdated in earlier:
+                self._client.delete_run(outdated.info.run_id)
+
+    def close_abandoned_runs(self) -> None:
+        with self.store.explaining_errors():
+            for run in list(self._search("attributes.status = 'RUNNING'")):
+                owner = run.data.tags.get("reseed.owner")
+                if owner and owners.is_gone(owner):
+                    self._client.set_terminated(run.info.run_id, "KILLED")
+
+    def runs(self) -> list[StoredRun]:
+        """The finished fits, oldest first. A fit that was logged twice appears twice."""
+        found = []
+        with self.store.explaining_errors():
+            for run in self._search("attributes.status = 'FINISHED'"):
+                if "reseed.identity" in (tags := run.data.tags):
+                    require_known_format(tags["reseed.format"])
+                    found.append(
+                        StoredRun(
+                            RunIdentity(**json.loads(tags["reseed.identity"])),
+                            run.info.run_id,
+                            run.data.params,
+                            run.data.metrics,
+                            tags.get("warnings", "").splitlines(),
+                            run.info.artifact_uri,
+                        )
+                    )
+        return found
+
+    def finished_among(self, keys: Collection[str]) -> set[str]:
+        """Those of these fits that are stored whole."""
+        wanted = (run for run in self.runs() if run.identity.key in keys)
+        return {run.identity.key for run in wanted if self.assignments(run) is not None}
+
+    def assignments(self, run: StoredRun) -> np.ndarray | None:
+        """None if the artifact is lost or damaged."""
+        artifacts = Artifacts(run.artifact_uri, self.store.uri)
+        with suppress(*UNREADABLE), artifacts.reading(ASSIGNMENTS) as file:
+            return np.load(file)
+        return None
+
+    def exhibits(self, run: StoredRun) -> dict[str, np.ndarray]:
+        artifacts = Artifacts(run.artifact_uri, self.store.uri)
+        with suppress(*UNREADABLE), artifacts.reading(EXHIBITS) as file, np.load(file) as saved:
+            return dict(saved)
+        return {}
+
+    def save_data(self, record: DataRecord) -> None:
+        with self.store.explaining_errors():
+            self._records.save_record("data", f"{record.fingerprint}.npz", record)
+
+    def data(self, fingerprint: str) -> DataRecord:
+        try:
+            return self._records.load_record("data", f"{fingerprint}.npz", DataRecord)
+        except (MlflowException, OSError, EOFError, BadZipFile):
+            raise ReseedError(
+                f"The artifacts of experiment {self.name!r} are missing or damaged. Restore them "
+                "beside the database, or run its sweeps again."
+            ) from None
+
+    def save_sweep(self, record: SweepRecord) -> None:
+        with self.store.explaining_errors():
+            name = digest(record.name, sorted(record.runs))
+            self._records.save_record("sweeps", f"{name}.npz", record)
+
+    def sweeps(self) -> list[SweepRecord]:
+        records = []
+        with self.store.explaining_errors():
+            for name in self._records.names("sweeps"):
+                with suppress(EOFError, BadZipFile):  # being written, or cut short by a kill
+                    records.append(self._records.load_record("sweeps", name, SweepRecord))
+        return records
+
+    @contextmanager
+    def _new_run(
+        self, title: str, tags: dict[str, str], started: float, status: str
+    ) -> Iterator[entities.RunInfo]:
+        """A run that gets its status only once all of it is stored."""
+        tags = tags | {"reseed.format": str(FORMAT), "reseed.owner": owners.this_process()}
+        with self.store.explaining_errors():
+            run = self._client.create_run(self.id, int(started * 1000), tags, title[:250]).info
+            try:
+                yield run
+            except BaseException as error:
+                status = "FAILED" if isinstance(error, Exception) else "KILLED"
+                raise
+            finally:
+                self._client.set_terminated(run.run_id, status)
+
+    def _search(self, condition: str) -> Iterator[entities.Run]:
+        """Conditions never hold the user's text: MLflow's filters cannot escape quotes."""
+        token = None
+        while True:
+            page = self._client.search_runs(
+                [self.id], condition, order_by=["attributes.start_time ASC"], page_token=token
+            )
+            yield from page
+            if not (token := page.token):
+                return
+
+
+def metric_key(name: str) -> str:
+    """`name` in the characters that MLflow allows, and distinct for distinct names."""
+    group, slash, rest = name.partition("/")
+    safe = re.sub(r"[^\w\- ]", "_", rest).strip()[:100]
+    return name if safe == rest else f"{group}{slash}{safe}.{digest(rest)[:6]}"

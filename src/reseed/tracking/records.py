@@ -1,0 +1,88 @@
+"""What is stored. A change here that older readers would misread needs a new FORMAT."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from reseed.errors import ReseedError
+
+FORMAT = 1
+
+
+def require_known_format(version: int | str) -> None:
+    if int(version) > FORMAT:
+        raise ReseedError(
+            f"This store holds runs in format {version}, and this reseed reads formats up to "
+            f"{FORMAT}. Upgrade reseed."
+        )
+
+
+@dataclass(frozen=True)
+class RunIdentity:
+    """Which fit a run is."""
+
+    key: str  # a hash of all that decides the result
+    setup: str  # the same without the seed: runs that share it are replicates
+    fingerprint: str  # of the data
+    method: str
+    config: str  # the settings, for reading
+    seed: int | None  # None if the method takes none
+    scattered: bool  # whether the seed was drawn for the seed-block check
+
+    @property
+    def title(self) -> str:
+        seed = "" if self.seed is None else f"seed={self.seed}"
+        return " ".join(filter(None, [self.method, self.config, seed]))
+
+
+@dataclass
+class RunResult:
+    """What a job logs. If it has an error, the run is marked as failed."""
+
+    started: float
+    params: dict[str, Any]
+    tags: dict[str, str]
+    metrics: dict[str, float] = field(default_factory=dict)
+    assignments: np.ndarray | None = None
+    exhibits: dict[str, np.ndarray] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    """A finished run, without its arrays."""
+
+    identity: RunIdentity
+    run_id: str
+    params: dict[str, str]
+    metrics: dict[str, float]
+    warnings: list[str]
+    artifact_uri: str
+
+
+@dataclass(frozen=True)
+class DataRecord:
+    """All that a report needs to know of a data set, so that the file itself may be gone."""
+
+    fingerprint: str
+    name: str
+    synthetic: bool
+    preprocessing: dict[str, Any]
+    notes: list[str]
+    classes: list[str]
+    ids: np.ndarray
+    features: np.ndarray
+    labels: np.ndarray | None = None
+
+
+@dataclass(frozen=True)
+class SweepRecord:
+    """What one command set out to run on one data set, so that a report can say what is missing."""
+
+    name: str
+    command: str
+    fingerprint: str
+    runs: dict[str, str]  # each run's key and title
+    left_out: list[str]
