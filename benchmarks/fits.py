@@ -22,7 +22,9 @@ def paper_shape() -> Iterator[Row]:
     ours = median_over_seeds(lambda seed: SOM(20, random_state=seed).fit(geometry))
     work = "20 x 20 map, geometry ready"
     yield Row(work, ours, "MiniSom", minisom := peers.minisom_map(X, 20), peers.SCALED)
-    yield Row(work, ours, "PyTorch, step by step", peers.torch_map(X, 20), peers.SCALED)
+    for dtype in ("float64", "float32"):
+        theirs = peers.torch_map(X, 20, dtype)
+        yield Row(work, ours, f"PyTorch step by step, {dtype}", theirs, peers.SCALED)
     alone = timed(SOM(20, random_state=1000).fit, X)
     yield Row("20 x 20 map, no geometry", alone, "MiniSom", minisom, peers.SCALED)
 

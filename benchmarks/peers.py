@@ -19,10 +19,11 @@ def minisom_map(X: np.ndarray, side: int) -> float:
     return timed(model.train, rows, TIMED_STEPS) * STEPS / TIMED_STEPS
 
 
-def torch_map(X: np.ndarray, side: int) -> float:
-    """The online rule one step at a time, in float32. Training alone."""
+def torch_map(X: np.ndarray, side: int, dtype: str) -> float:
+    """The online rule one step at a time, updating in place. Training alone."""
+    torch.set_default_dtype(getattr(torch, dtype))
     weights = torch.randn(side * side, X.shape[1])
-    positions = torch.cartesian_prod(torch.arange(side), torch.arange(side)).float()
+    positions = torch.cartesian_prod(torch.arange(side + 0.0), torch.arange(side + 0.0))
 
     def train(rows: torch.Tensor) -> None:
         for step, row in enumerate(rows):
@@ -33,7 +34,7 @@ def torch_map(X: np.ndarray, side: int) -> float:
             gains = 0.5 / decay * torch.exp(-squared / (2 * (side / 2 / decay) ** 2))
             weights.addcmul_(gains[:, None], difference)
 
-    rows = torch.tensor(X[:TIMED_STEPS], dtype=torch.float32)
+    rows = torch.tensor(X[:TIMED_STEPS], dtype=weights.dtype)
     train(rows[:10])
     return timed(train, rows) * STEPS / TIMED_STEPS
 

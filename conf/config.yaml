@@ -5,7 +5,6 @@ defaults:
   - study: null
   - override hydra/sweeper: reseed
   - override hydra/help: reseed
-  - override hydra/hydra_logging: none
 
 seed: 1000
 scatter_seeds: false  # true swaps each seed for one drawn from the whole 32-bit range
@@ -19,6 +18,10 @@ hydra:
     name: job
   sweep:
     dir: multirun/${now:%Y-%m-%d}/${now:%H-%M-%S.%f}
+  # The terminal belongs to the progress bar.
+  hydra_logging:
+    root:
+      level: WARNING
   job_logging:
     root:
-      handlers: [file]  # the terminal belongs to the progress bar
+      handlers: [file]

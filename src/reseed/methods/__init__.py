@@ -15,4 +15,4 @@ for _found in iter_modules(__path__):
     _module = import_module(f"{__name__}.{_found.name}")
     for _name in getattr(_module, "__all__", ()):
         globals()[_name] = getattr(_module, _name)
-        __all__ += [_name]  # noqa: PLE0604
+        __all__ += [_name]

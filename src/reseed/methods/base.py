@@ -80,7 +80,7 @@ class PrototypeClusterer(Clusterer):
     def cluster_centers_(self) -> np.ndarray:
         """(n_prototypes, n_features). Built on first use: that can cost more than the fit."""
         check_is_fitted(self)
-        return vars(self).pop("_compute_centers")()
+        return self.__dict__.pop("_compute_centers")()
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The nearest prototype of each row of `X`."""

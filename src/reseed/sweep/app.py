@@ -2,6 +2,7 @@
 
 import os
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import hydra
@@ -12,6 +13,7 @@ from omegaconf.errors import OmegaConfBaseException
 from reseed.errors import ReseedError, did_you_mean
 from reseed.sweep.arguments import for_hydra, parse_axes
 
+MULTIRUN = {"-m", "--multirun"}
 PACKAGE = Path(__file__).parents[1]
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
 
@@ -35,10 +37,15 @@ def _application(config: DictConfig) -> None:
 
 def run(arguments: list[str]) -> None:
     arguments = [for_hydra(argument) for argument in arguments]
-    parse_axes(argument for argument in arguments if argument.startswith("++"))
+    for previous, argument in pairwise(["", *arguments]):
+        is_option_value = previous.startswith("-") and previous not in MULTIRUN
+        if not argument.startswith("-") and not is_option_value:
+            if "=" not in argument and not argument.startswith("~"):
+                raise ReseedError(f"Cannot read {argument}. Write key=value, as in data.path=FILE.")
+            if argument.startswith("++"):
+                parse_axes([argument])  # for our wording of a mistake, before Hydra meets it
     # Hydra takes no overrides after an option that follows other overrides.
-    multirun = {"-m", "--multirun"}
-    sys.argv = ["reseed run", *(argument for argument in arguments if argument not in multirun)]
+    sys.argv = ["reseed run", *(argument for argument in arguments if argument not in MULTIRUN)]
     os.environ["HYDRA_FULL_ERROR"] = "1"  # or Hydra prints each error itself, with a traceback
     try:
         _application()

@@ -60,7 +60,7 @@ def parse_axes(arguments: Iterable[str]) -> Axes:
         try:
             override = OverridesParser.create().parse_override(argument)
             swept = override.is_sweep_override()
-            values = [*islice(override.sweep_iterator(), MAX_RUNS + 1)] if swept else []
+            values: list[Any] = [*islice(override.sweep_iterator(), MAX_RUNS + 1)] if swept else []
         except HydraException as error:
             raise ReseedError(
                 f"Cannot read {typed}: {str(error).splitlines()[0]}. Write key=value, "
@@ -69,7 +69,7 @@ def parse_axes(arguments: Iterable[str]) -> Axes:
             ) from None
         if override.is_delete() or (swept and not values):
             raise ReseedError(f"{typed} leaves {override.key_or_group} with no value. Give it one.")
-        axes[override.key_or_group] = [_plain(value) for value in values or [override.value()]]
+        axes[override.key_or_group] = list(map(_plain, values if swept else [override.value()]))
     return axes
 
 

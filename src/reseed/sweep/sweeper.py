@@ -13,6 +13,7 @@ from omegaconf import DictConfig, OmegaConf
 from reseed import aggregation, report
 from reseed.cache import Cache, digest
 from reseed.report.terminal import console, say, show_data, show_study
+from reseed.sweep import train
 from reseed.sweep.arguments import render
 from reseed.sweep.batch import Batch, checked_batches
 from reseed.sweep.plan import Launch, plan
@@ -29,6 +30,7 @@ class Sweep:
         self.folder = Path(config.hydra.sweep.dir)
 
     def run(self, arguments: list[str]) -> None:
+        train.forget()
         request = Request.read(arguments, self.config)
         launches = plan(request.sweeps, self._compose)
         with console.status("Reading the data"):

@@ -23,6 +23,7 @@ from reseed.tracking import Experiment, RunResult, Store
 from reseed.tracking.store import tracking_uri
 
 LIBRARIES = ("reseed", "numpy", "scipy", "numba", "scikit-learn", "minisom", "mlflow", "hydra-core")
+ABOUT_DATA = (UserWarning, RuntimeWarning)  # the others are addressed to programmers
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ def train_and_evaluate(config: DictConfig) -> None:
     identity = job.identity(dataset)
     result = RunResult(time.time(), _params(job, dataset), {"sweep": config.sweep} | _versions())
     try:
-        _fit(job.build(), geometry, result)
+        result.assignments = _fit(job.build(), geometry, result)
         result.metrics |= _scores(result.assignments, dataset)
     except Exception as error:
         log.exception("%s failed", identity.title)
@@ -49,6 +50,12 @@ def train_and_evaluate(config: DictConfig) -> None:
 def load(settings: dict[str, Any]) -> tuple[Dataset, Geometry]:
     """The data and its geometry, which the jobs of one process share."""
     return _load(json.dumps(settings))
+
+
+def forget() -> None:
+    """Before each sweep: since this process's last one, files and stores may have changed."""
+    _load.cache_clear()
+    _experiment.cache_clear()
 
 
 @lru_cache(maxsize=1)
@@ -77,12 +84,12 @@ def _params(job: Job, dataset: Dataset) -> dict[str, Any]:
     return {key: value for key, value in params.items() if value is not None}
 
 
-def _fit(estimator: Clusterer, geometry: Geometry, result: RunResult) -> None:
+def _fit(estimator: Clusterer, geometry: Geometry, result: RunResult) -> np.ndarray:
     """The estimator is given the geometry alone, which holds no labels."""
     start, shared_before = time.perf_counter(), geometry.seconds_spent
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        result.assignments = estimator.fit_predict(geometry).astype(np.int32)
+        partition = estimator.fit_predict(geometry).astype(np.int32)
     shared = geometry.seconds_spent - shared_before
     result.metrics = {
         "fit_seconds": time.perf_counter() - start - shared,
@@ -92,12 +99,14 @@ def _fit(estimator: Clusterer, geometry: Geometry, result: RunResult) -> None:
     if estimator.n_prototypes is not None:
         result.metrics["prototypes"] = estimator.n_prototypes
     result.exhibits = estimator.exhibits()
-    messages = (" ".join(str(w.message).split()) for w in caught if w.category != ResourceWarning)
+    messages = (
+        " ".join(str(w.message).split()) for w in caught if issubclass(w.category, ABOUT_DATA)
+    )
     result.warnings = list(dict.fromkeys(messages))
+    return partition
 
 
-def _scores(partition: np.ndarray | None, dataset: Dataset) -> dict[str, float]:
-    assert partition is not None
+def _scores(partition: np.ndarray, dataset: Dataset) -> dict[str, float]:
     scores = {
         "clusters": float(metrics.count_clusters(partition)),
         "noise_share": float(np.mean(partition == metrics.NOISE)),

@@ -100,7 +100,8 @@ class Store:
         return self.experiment(name)
 
     def _create(self, name: str) -> None:
-        location = self.database and local.artifact_location(self.database, uuid.uuid4().hex[:12])
+        folder = uuid.uuid4().hex[:12]
+        location = local.artifact_location(self.database, folder) if self.database else None
         try:
             self.client.create_experiment(name, location, EXPERIMENT_TAGS)
         except MlflowException as error:

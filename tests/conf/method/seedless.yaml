@@ -1,0 +1,4 @@
+# @package _global_
+estimator:
+  _target_: scripted.Scripted
+  random_state: 0
