@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from reseed.aggregation.configuration import Configuration
 from reseed.aggregation.study import Study, require_classes
 from reseed.errors import ReseedError, did_you_mean
 from reseed.tracking import DataRecord, Experiment, Store, StoredRun, SweepRecord
+
+Titled = TypeVar("Titled", Study, Configuration)
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,10 @@ def collect(
     if not studies:
         raise ReseedError(f"No run of {' or '.join(names)} has finished. Run its sweep again.")
 
-    _tell_apart(studies, lambda study: _changed_preprocessing(study, studies))
-    _tell_apart(studies, lambda study: study.data.fingerprint[:6])
+    for study in _namesakes(studies):
+        study.title += _changed_preprocessing(study, studies)
+    for study in _namesakes(studies):
+        study.title += f" [{study.data.fingerprint[:6]}]"
     return studies
 
 
@@ -76,11 +81,12 @@ def _study(data: DataRecord, sources: list[Source], rare: list[str] | None) -> S
                 left_out += plan.left_out
     found.sort(key=lambda c: (c.method, c.prototypes, _naturally(c.config)))
     ordinary = [c for c in found if not c.scattered] or found
-    if len({c.experiment for c in found}) > 1:
-        _qualify(found, lambda c: c.experiment)
-    if len({c.sweep for c in found}) > 1:
-        _qualify(found, lambda c: str(c.sweep))
-    _tell_apart(ordinary, lambda c: c.runs[0].identity.setup[:6])
+    for origin in ("experiment", "sweep"):
+        if len({getattr(c, origin) for c in found}) > 1:
+            for c in found:
+                c.qualifier += f" [{getattr(c, origin)}]"
+    for c in _namesakes(ordinary):
+        c.qualifier += f" [{c.runs[0].identity.setup[:6]}]"
     scattered = [c for c in found if c not in ordinary]
     title = f"{data.name} (synthetic)" if data.synthetic else data.name
     return Study(title, data, ordinary, scattered, missing, list(dict.fromkeys(left_out)), rare)
@@ -99,7 +105,12 @@ def _configurations(source: Source, data: DataRecord) -> Iterator[Configuration]
         if whole:
             kept, partitions = zip(*whole.values(), strict=True)
             yield Configuration.of(
-                source.experiment.name, source.sweep, list(kept), np.stack(partitions), data.labels
+                source.experiment.name,
+                source.sweep,
+                list(kept),
+                np.stack(partitions),
+                data.labels,
+                source.experiment.exhibits,
             )
 
 
@@ -116,22 +127,16 @@ def _missing(plan: SweepRecord, present: set[str]) -> list[str]:
 
 
 def _changed_preprocessing(study: Study, studies: list[Study]) -> str:
-    return " ".join(
-        f"{key}={value}"
+    return "".join(
+        f" [{key}={str(value).lower()}]"
         for key, value in study.data.preprocessing.items()
         if any(other.data.preprocessing.get(key) != value for other in studies)
     )
 
 
-def _qualify(items: list, qualifier: Callable[..., str]) -> None:
-    for item in items:
-        if text := qualifier(item):
-            item.title += f" [{text}]"
-
-
-def _tell_apart(items: list, qualifier: Callable[..., str]) -> None:
+def _namesakes(items: list[Titled]) -> list[Titled]:
     titles = Counter(item.title for item in items)
-    _qualify([item for item in items if titles[item.title] > 1], qualifier)
+    return [item for item in items if titles[item.title] > 1]
 
 
 def _naturally(text: str) -> list[str]:

@@ -1,12 +1,28 @@
-"""The replicates of one configuration, reduced to what the tables need."""
+"""The replicates of one configuration, reduced to what the tables and pictures need."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from reseed import metrics
+from reseed.lattice import Lattice
 from reseed.tracking import StoredRun
+
+
+@dataclass(frozen=True)
+class Representative:
+    """The run that agrees best with the others: typical, and chosen without the labels."""
+
+    run: StoredRun
+    partition: np.ndarray
+    exhibits: dict[str, np.ndarray]
+
+    @property
+    def lattice(self) -> Lattice | None:
+        """The grid, if the run is a map."""
+        return Lattice(*self.exhibits["u_matrix"].shape) if "u_matrix" in self.exhibits else None
 
 
 @dataclass(eq=False)
@@ -15,12 +31,15 @@ class Configuration:
 
     experiment: str
     sweep: str | None  # set only when sweeps are compared
-    title: str  # unique within a study
     runs: list[StoredRun]
     sound: np.ndarray  # (n_runs,), false for a degenerate run
     pairs: metrics.Agreement[np.ndarray]  # (n_sound, n_sound) each
-    capture: np.ndarray  # (n_runs, n_classes)
-    purity: np.ndarray  # (n_runs, n_classes)
+    representative: Representative
+    capture: np.ndarray  # (n_runs, n_classes), as are the next three
+    purity: np.ndarray
+    coherence: np.ndarray  # NaN unless the runs are maps
+    aspect_ratio: np.ndarray
+    qualifier: str = ""  # what tells it from its namesakes in a study
 
     @classmethod
     def of(
@@ -30,18 +49,23 @@ class Configuration:
         runs: list[StoredRun],
         partitions: np.ndarray,
         labels: np.ndarray | None,
+        exhibits: Callable[[StoredRun], dict[str, np.ndarray]],
     ) -> "Configuration":
         sound = np.array([not metrics.is_degenerate(partition) for partition in partitions])
-        pairs = metrics.Agreement(np.empty((0, 0)), np.empty((0, 0)))
+        pairs, typical = metrics.Agreement(np.empty((0, 0)), np.empty((0, 0))), 0
         if sound.any():
             pairs = metrics.pairwise_agreement(partitions[sound])
-        capture = purity = np.empty((len(runs), 0))
+            typical = np.flatnonzero(sound)[pairs.nmi.sum(axis=1).argmax()]
+        shown = Representative(runs[typical], partitions[typical].copy(), exhibits(runs[typical]))
+
+        n_classes = 0 if labels is None else labels.max() + 1
+        scores = np.full((4, len(runs), n_classes), np.nan)
         if labels is not None:
-            scores = [metrics.class_scores(labels, partition) for partition in partitions]
-            capture = np.stack([score.capture for score in scores])
-            purity = np.stack([score.purity for score in scores])
-        title = f"{runs[0].identity.method} {runs[0].identity.config}".strip()
-        return cls(experiment, sweep, title, runs, sound, pairs, capture, purity)
+            for index, partition in enumerate(partitions):
+                scores[:2, index] = metrics.class_scores(labels, partition)[:2]
+                if shown.lattice:
+                    scores[2:, index] = metrics.territories(labels, partition, shown.lattice)
+        return cls(experiment, sweep, runs, sound, pairs, shown, *scores)
 
     @property
     def method(self) -> str:
@@ -52,6 +76,21 @@ class Configuration:
         return self.runs[0].identity.config
 
     @property
+    def title(self) -> str:
+        """Unique within a study."""
+        return f"{self.method} {self.config}".strip() + self.qualifier
+
+    @property
+    def variant(self) -> str:
+        """Its settings other than the main one, such as `n_init=10`; empty at the defaults."""
+        return self.config.partition(" ")[2]
+
+    @property
+    def series(self) -> str:
+        """The title without the main setting: what one curve against capacity shares."""
+        return f"{self.method} {self.variant}".strip() + self.qualifier
+
+    @property
     def deterministic(self) -> bool:
         return self.runs[0].identity.seed is None
 
@@ -59,21 +98,33 @@ class Configuration:
     def scattered(self) -> bool:
         return self.runs[0].identity.scattered
 
+    @property
+    def is_map(self) -> bool:
+        return self.representative.lattice is not None
+
+    @property
+    def has_fixed_capacity(self) -> bool:
+        return "prototypes" in self.runs[0].metrics
+
     @cached_property
     def prototypes(self) -> int:
         """The capacity that was set, or else the median number of clusters found."""
-        fixed = self.runs[0].metrics.get("prototypes")
-        return round(fixed or float(np.median(self.metric("clusters"))))
+        return round(
+            np.median(self.metric("prototypes" if self.has_fixed_capacity else "clusters"))
+        )
 
     @cached_property
     def coverage(self) -> np.ndarray:
+        """(n_classes,)"""
         return metrics.effective_coverage(self.capture, self.purity)
 
     def metric(self, name: str) -> np.ndarray:
         """A logged metric for each run; NaN where a run has none."""
         return np.array([run.metrics.get(name, np.nan) for run in self.runs])
 
-    def pairwise(self, score: str) -> np.ndarray:
-        """`nmi` or `ari` for each pair of sound runs."""
-        matrix = getattr(self.pairs, score)
+    def scores(self, name: str) -> np.ndarray:
+        """`nmi` or `ari` of each pair of sound runs; any other metric of each sound run."""
+        if name not in self.pairs._fields:
+            return self.metric(name)[self.sound]
+        matrix = getattr(self.pairs, name)
         return matrix[np.triu_indices(len(matrix), 1)]

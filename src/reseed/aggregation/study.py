@@ -10,6 +10,7 @@ from reseed.errors import ReseedError, did_you_mean
 from reseed.tracking import DataRecord
 
 RARE_CLASSES = 3
+WELL_OCCUPIED = 0.95
 
 
 @dataclass(eq=False)
@@ -37,6 +38,20 @@ class Study:
         """The classes to follow: those that the user named, or else the smallest."""
         named = [name for name in self.named_rare or [] if name in self.data.classes]
         return [self.data.classes.index(name) for name in named] or self.by_size[-RARE_CLASSES:]
+
+    @property
+    def maps(self) -> list[Configuration]:
+        return [c for c in self.configurations if c.is_map]
+
+    @property
+    def shown_maps(self) -> list[Configuration]:
+        """For each method, its largest map that leaves few nodes empty; else its fullest."""
+
+        def merit(c: Configuration) -> tuple[float, int, bool]:
+            return min(c.metric("occupancy").mean(), WELL_OCCUPIED), c.prototypes, not c.variant
+
+        methods = dict.fromkeys(c.method for c in self.maps)
+        return [max((c for c in self.maps if c.method == m), key=merit) for m in methods]
 
 
 def require_classes(names: list[str] | None, data: list[DataRecord]) -> None:

@@ -1,4 +1,4 @@
-"""The two main tables: how reproducible each configuration is, and which classes it recovers."""
+"""A study as tidy tables."""
 
 from typing import Any
 
@@ -6,7 +6,10 @@ import numpy as np
 import pandas as pd
 
 from reseed.aggregation.configuration import Configuration
+from reseed.aggregation.resampling import Estimate, mean_coverage, mean_score
 from reseed.aggregation.study import Study
+
+COHERENT = 0.7  # the share of a territory that must be in one piece
 
 
 def identify(study: Study, configuration: Configuration) -> dict[str, Any]:
@@ -31,6 +34,10 @@ def spread(name: str, values: np.ndarray) -> dict[str, float]:
     }
 
 
+def bounds(name: str, estimate: Estimate) -> dict[str, float]:
+    return dict(zip((f"{name}_low", f"{name}_high"), estimate.interval, strict=True))
+
+
 def status(configuration: Configuration) -> str:
     """Why a configuration has no stability figure; empty if it has one."""
     if not configuration.sound.any():
@@ -45,17 +52,19 @@ def stability(study: Study) -> pd.DataFrame:
     return pd.DataFrame(
         identify(study, c)
         | {"runs": len(c.runs)}
-        | spread("nmi", c.pairwise("nmi"))
-        | spread("ari", c.pairwise("ari"))
-        | spread("label_nmi", c.metric("label_nmi")[c.sound])
-        | spread("label_ari", c.metric("label_ari")[c.sound])
+        | spread("nmi", c.scores("nmi"))
+        | spread("ari", c.scores("ari"))
+        | spread("label_nmi", c.scores("label_nmi"))
+        | spread("label_ari", c.scores("label_ari"))
         | spread("clusters", c.metric("clusters"))
         | {
             "noise_share": c.metric("noise_share").mean(),
-            "pairs": len(c.pairwise("nmi")),
+            "pairs": len(c.scores("nmi")),
             "degenerate_runs": int((~c.sound).sum()),
             "status": status(c),
         }
+        | bounds("nmi", mean_score(c, "nmi"))
+        | bounds("ari", mean_score(c, "ari"))
         for c in study.configurations
     )
 
@@ -63,7 +72,7 @@ def stability(study: Study) -> pd.DataFrame:
 def coverage(study: Study) -> pd.DataFrame:
     """A row per configuration and class. Without labels it has no rows."""
     columns = ["class", "size", "capture", "purity", "coverage", "capture_std", "purity_std"]
-    columns += ["rare", "runs", "runs_dominant", "noise_share"]
+    columns += ["rare", "runs", "runs_dominant", "noise_share", "coverage_low", "coverage_high"]
     rows = []
     for c in study.configurations:
         shared = identify(study, c) | {"noise_share": c.metric("noise_share").mean()}
@@ -74,6 +83,7 @@ def coverage(study: Study) -> pd.DataFrame:
                 shared
                 | capture
                 | purity
+                | bounds("coverage", mean_coverage(c, [index]))
                 | {
                     "class": study.data.classes[index],
                     "size": study.class_sizes[index],
@@ -86,3 +96,62 @@ def coverage(study: Study) -> pd.DataFrame:
                 }
             )
     return pd.DataFrame(rows, columns=[*identify(study, study.configurations[0]), *columns])
+
+
+def classes(study: Study) -> pd.DataFrame:
+    """A row per class, largest first."""
+    sizes = study.class_sizes
+    return pd.DataFrame(
+        {"data": study.title, "class": study.data.classes[i], "size": sizes[i]}
+        | {"share": sizes[i] / sizes.sum(), "rare": i in study.rare}
+        for i in study.by_size
+    )
+
+
+def cost(study: Study) -> pd.DataFrame:
+    """Seconds to train and assign. The median is spared the first run's loading of kernels."""
+    seconds = {c: c.metric("fit_seconds") for c in study.configurations}
+    fastest = min(map(np.median, seconds.values()))
+    return pd.DataFrame(
+        identify(study, c)
+        | {"runs": len(times)}
+        | spread("seconds", times)
+        | {"seconds_median": np.median(times), "relative": np.median(times) / fastest}
+        | {"total_seconds": times.sum(), "geometry_seconds": c.metric("geometry_seconds").sum()}
+        for c, times in seconds.items()
+    )
+
+
+def map_quality(study: Study) -> pd.DataFrame:
+    """A row per configuration of a map."""
+    measures = ("quantization_error", "topographic_error", "weighted_purity", "occupancy")
+    return pd.DataFrame(
+        identify(study, c)
+        | {key: value for name in measures for key, value in spread(name, c.metric(name)).items()}
+        for c in study.maps
+    )
+
+
+def territories(study: Study) -> pd.DataFrame:
+    """A row per map and class. Means are over the runs in which the class has a territory."""
+    return pd.DataFrame(
+        identify(study, c)
+        | {"class": study.data.classes[i], "size": study.class_sizes[i], "runs": len(c.runs)}
+        | {"runs_with_territory": int((~np.isnan(c.coherence[:, i])).sum())}
+        | spread("coherence", c.coherence[:, i])
+        | spread("aspect_ratio", c.aspect_ratio[:, i])
+        | {"runs_coherent": int((c.coherence[:, i] >= COHERENT).sum())}
+        for c in study.maps
+        for i in study.by_size
+    )
+
+
+def pairs(study: Study) -> pd.DataFrame:
+    """A row per pair of sound runs of a configuration."""
+    frames = []
+    for c in study.configurations:
+        seeds = np.array([run.identity.seed for run in c.runs])[c.sound]
+        a, b = np.triu_indices(len(seeds), 1)
+        scores = {"seed_a": seeds[a], "seed_b": seeds[b], "nmi": c.scores("nmi")}
+        frames.append(pd.DataFrame(identify(study, c) | scores | {"ari": c.scores("ari")}))
+    return pd.concat([frame for frame in frames if len(frame)] or frames[:1])

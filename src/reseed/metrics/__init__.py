@@ -7,6 +7,7 @@ where it has none.
 from reseed.metrics.agreement import Agreement, agreement, pairwise_agreement
 from reseed.metrics.coverage import ClassScores, class_scores, dominant_classes, effective_coverage
 from reseed.metrics.partitions import NOISE, count_clusters, is_degenerate
+from reseed.metrics.territories import territories
 
 __all__ = [
     "NOISE",
@@ -19,4 +20,5 @@ __all__ = [
     "effective_coverage",
     "is_degenerate",
     "pairwise_agreement",
+    "territories",
 ]

@@ -54,10 +54,15 @@ def class_scores(labels: np.ndarray, partition: np.ndarray) -> ClassScores:
     )
 
 
-def effective_coverage(capture: np.ndarray, purity: np.ndarray) -> np.ndarray:
+def effective_coverage(
+    capture: np.ndarray, purity: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
     """Mean capture over all runs, times mean purity over those in which the class dominates.
 
-    Both arrays are (..., n_runs, n_classes). A class that never dominates a cluster scores 0.
+    Both are (n_runs, n_classes). A class that never dominates a cluster scores 0. Each row of
+    `weights` weighs the runs anew, and gives a row of the result.
     """
-    dominating = np.maximum((~np.isnan(purity)).sum(axis=-2), 1)
-    return capture.mean(axis=-2) * np.nansum(purity, axis=-2) / dominating
+    weights = np.ones(len(capture)) if weights is None else weights
+    dominating = weights @ ~np.isnan(purity)
+    mean_purity = weights @ np.nan_to_num(purity) / np.where(dominating == 0, 1, dominating)
+    return weights @ capture / weights.sum(axis=-1, keepdims=True) * mean_purity

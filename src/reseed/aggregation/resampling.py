@@ -1,0 +1,78 @@
+"""Uncertainty, from resampling whole runs.
+
+The 300 pairs of 25 runs are not 300 observations: each run is in 24 of them. Drawing runs, and
+taking the pairs of what was drawn, keeps that dependence.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reseed import metrics
+from reseed.aggregation.configuration import Configuration
+
+DRAWS = 2000
+MIN_RUNS = 5  # fewer are too few to resample
+TAILS = (0.025, 0.975)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean over runs, and its values on resampled runs; NaN if there are too few."""
+
+    value: float
+    draws: np.ndarray
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        low, high = np.quantile(self.draws, TAILS)
+        return float(low), float(high)
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        return Estimate(self.value - other.value, self.draws - other.draws)
+
+    def beats(self, other: "Estimate") -> bool:
+        """Whether the 95% interval of the difference lies above zero."""
+        return round((self - other).interval[0], 9) > 0
+
+
+def mean_score(configuration: Configuration, score: str) -> Estimate:
+    """Of one of `Configuration.scores`."""
+    values = configuration.scores(score)
+    if not len(values):
+        return Estimate(np.nan, np.full(DRAWS, np.nan))
+    counts = _draw_counts(configuration, int(configuration.sound.sum()))
+    if score in configuration.pairs._fields:
+        return Estimate(values.mean(), mean_over_pairs(getattr(configuration.pairs, score), counts))
+    return Estimate(values.mean(), counts @ values / len(values))
+
+
+def mean_coverage(configuration: Configuration, classes: list[int]) -> Estimate:
+    """Effective coverage, averaged over these classes."""
+    capture, purity = configuration.capture[:, classes], configuration.purity[:, classes]
+    counts = _draw_counts(configuration, len(capture))
+    draws = metrics.effective_coverage(capture, purity, counts).mean(axis=1)
+    return Estimate(configuration.coverage[classes].mean(), draws)
+
+
+def mean_over_pairs(agreement: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """For each row of `counts`, which says how often each run was drawn.
+
+    A run drawn twice is not paired with itself, which would count as perfect agreement.
+    """
+    between_runs = agreement - np.diag(agreement.diagonal())
+    pairs = counts.sum(axis=1) ** 2 - (counts**2).sum(axis=1)
+    return ((counts @ between_runs) * counts).sum(axis=1) / pairs
+
+
+def _draw_counts(configuration: Configuration, n_runs: int) -> np.ndarray:
+    """(DRAWS, n_runs). Seeded by the configuration, so that a report never changes by itself."""
+    if configuration.deterministic:
+        return np.ones((DRAWS, n_runs))
+    if n_runs < MIN_RUNS:
+        return np.full((DRAWS, n_runs), np.nan)
+    rng = np.random.default_rng(int(configuration.runs[0].identity.key[:16], 16))
+    # Drawing n - 1 runs undoes the narrowness of the plain bootstrap on few of them.
+    counts = rng.multinomial(n_runs - 1, np.full(n_runs, 1 / n_runs), 2 * DRAWS)
+    with_a_pair = counts[counts.max(axis=1) < n_runs - 1]
+    return with_a_pair[:DRAWS] * n_runs / (n_runs - 1)
