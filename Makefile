@@ -4,8 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint benchmark install
 
 demo: install
-	$(BIN)/python run.py -m method=som,kmeans capacity=25,100 'seed=range(1000,1010)'
-	$(BIN)/reseed report name=digits > /dev/null
+	$(BIN)/python run.py -m study=quick
 
 test: .venv/dev-installed
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal

@@ -72,7 +72,6 @@ class Cache:
 
     def lock(self, name: str) -> FileLock:
         """A lock between processes, which the system releases if its holder is killed."""
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the user's data
         return FileLock(self.folder / "locks" / name)
 
     def _evict(self, down_to: float) -> None:
@@ -103,7 +102,8 @@ def _read(entry: Path) -> Arrays:
 def _write(entry: Path, arrays: Arrays) -> None:
     shutil.rmtree(entry, ignore_errors=True)  # new files, so that live memory maps stay whole
     try:
-        entry.mkdir(parents=True)
+        entry.parent.mkdir(mode=0o700, exist_ok=True)  # it holds the user's data
+        entry.mkdir()
         for name, array in arrays.items():
             np.save(entry / f"{name}.npy", array, allow_pickle=False)
         checksums = {name: digest(array) for name, array in arrays.items()}

@@ -64,8 +64,8 @@ def ui(arguments: list[str]) -> None:
     from reseed.tracking import ui
     from reseed.tracking.store import Store, tracking_uri, without_credentials
 
-    if tracking_uri().startswith("http"):
-        print(f"The tracking server has its own UI: {without_credentials(tracking_uri())}")
+    if (uri := tracking_uri()).startswith("http"):
+        print(f"The tracking server has its own UI: {without_credentials(uri, uri)}")
         return
     store, number = Store(), ui.free_port(None if port is None else int(port))
     experiments = [store.experiment(name) for name in store.names()]

@@ -18,6 +18,12 @@ ESTIMATORS = [
     reseed.KMeans(3, n_init=2),
     reseed.SOM("3x1", steps=300, sigma=0.5),
     reseed.MiniSom("2x2", steps=100, sigma=0.9),
+    reseed.SuperSOM(3, n_init=2, grid=3, steps=200),
+    reseed.Consensus(3, n_runs=3),
+    reseed.GMM(3),
+    reseed.Spectral(5, n_neighbors=6),
+    reseed.Leiden(3, n_neighbors=5),
+    reseed.HDBSCAN(3),
 ]
 every_method = pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda e: type(e).__name__)
 
@@ -50,7 +56,7 @@ def test_equal_seeds_agree_and_different_seeds_differ(estimator):
 
 @every_method
 def test_a_shared_geometry_changes_nothing(estimator):
-    X, _ = blobs(120, 60)
+    X, _ = blobs(120, 70)
     alone = seeded(estimator, 0).fit(X)
     for gram in (True, False):
         shared = seeded(estimator, 0).fit(reseed.Geometry(X, gram=gram))

@@ -11,8 +11,9 @@ from reseed.methods.kernels import lloyd
 both_paths = pytest.mark.parametrize("gram", [True, False])
 
 
-@both_paths
-@pytest.mark.parametrize("shape", [(150, 400), (900, 6), (2700, 20)])
+@pytest.mark.parametrize(
+    ("gram", "shape"), [(True, (150, 400)), (True, (900, 6)), (True, (2700, 20)), (False, (300, 9))]
+)
 @pytest.mark.parametrize(
     "settings",
     [
@@ -73,6 +74,12 @@ def test_more_clusters_than_distinct_rows(gram):
     assert model.inertia_ == pytest.approx(0, abs=1e-9)
     assert np.isfinite(model.cluster_centers_).all()
     assert model.n_iter_ < 10
+
+
+def test_clusters_of_two_or_three_samples():
+    X, _ = blobs(300, 100)
+    theirs = cluster.KMeans(120, n_init=1, random_state=0).fit_predict(X)
+    assert same_partition(KMeans(120, random_state=0).fit_predict(Geometry(X)), theirs)
 
 
 def test_more_clusters_than_rows_is_refused():

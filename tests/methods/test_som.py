@@ -50,6 +50,17 @@ def test_equals_minisom(data, shape, settings, seed):
         assert ours.topographic_error_ == pytest.approx(theirs.topographic_error(X))
 
 
+@both_paths
+@pytest.mark.parametrize("data", [(20, 4), (3, 5)])
+def test_the_start_is_minisoms(gram, data):
+    X, _ = blobs(*data)
+    theirs = minisom.MiniSom(2, 3, X.shape[1])
+    theirs.pca_weights_init(X)
+    untrained = SOM("2x3", steps=1, learning_rate=1e-15).fit(Geometry(X, gram=gram))
+    weights = untrained.cluster_centers_.reshape(2, 3, -1)
+    assert min(abs(weights - w).max() for w in mirror_images(theirs.get_weights())) < 1e-9
+
+
 def test_the_defaults_are_the_papers():
     X, _ = blobs(200, 70)
     theirs = reference(X, (4, 4), 20_000, 1000)

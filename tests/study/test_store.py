@@ -71,6 +71,22 @@ def test_a_moved_or_copied_folder_works_and_leaves_the_old_place_alone(tmp_path,
     assert {path: path.stat().st_mtime_ns for path in old.folder.rglob("*")} == before
 
 
+def test_an_experiment_of_the_users_own_keeps_its_artifacts(work):
+    work.call("run method=kmeans k=3")
+    location = (work.folder / "team" / "artifacts" / "7").as_uri()
+    work.store.client.create_experiment("mine", location)
+    work.call("run method=kmeans k=3 name=mine")
+    assert work.runs("mine")[0].info.artifact_uri.startswith(location)
+
+
+def test_damaged_records_are_written_again(work):
+    work.call("run method=kmeans k=3")
+    for record in work.folder.glob("mlruns/artifacts/*/*/*.npz"):
+        record.write_bytes(b"no")
+    assert "missing or damaged" in work.call("report", status=2).err
+    assert "1 of them already done" in work.call("run method=kmeans k=3").out
+
+
 def test_a_deleted_experiment_does_not_block_its_name(work):
     work.call("run method=kmeans k=3")
     work.store.client.delete_experiment(work.store.experiment("digits").id)
@@ -134,8 +150,11 @@ def test_the_ui_serves_this_store_on_loopback_and_takes_runs_as_a_server(work, m
     assert work.table("stability", "remote")["runs"].tolist() == [3]
 
 
-def test_an_unreachable_server_is_one_message_without_its_password(work, monkeypatch):
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://ann:secret@127.0.0.1:{unused_port()}")
+@pytest.mark.parametrize(
+    "uri", ["http://ann:secret@127.0.0.1:{}", "http://127.0.0.1:{}?token=secret"]
+)
+def test_an_unreachable_server_is_one_message_without_its_password(work, monkeypatch, uri):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", uri.format(unused_port()))
     monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
     error = work.call("run method=kmeans", status=2).err
     assert "Could not use the MLflow store at http://127.0.0.1" in error

@@ -60,7 +60,7 @@ def test_a_sweep_from_file_to_tables(work):
 
 def test_a_second_command_runs_only_what_is_missing(work):
     work.call("run -m method=kmeans k=4 seed=0,1")
-    out = work.call("run -m method=kmeans capacity=4 seed=0,1,2").out
+    out = work.call("run -m method=kmeans capacity=4 max_iter=300.0 seed=0,1,2").out
     assert "3 runs, 2 of them already done" in out
     assert len(work.runs()) == 3
 
@@ -90,25 +90,28 @@ def test_all_failures_are_listed_and_the_rest_is_kept(work):
     assert "Traceback" in next(work.folder.glob("multirun/*/*/0/job.log")).read_text()
 
 
-def test_two_sweeps_started_together_lose_and_repeat_nothing(work):
-    sweeps = [work.start(f"run -m method=kmeans k=3 seed=range({a},{a + 4})") for a in (0, 2)]
+def test_sweeps_started_together_lose_and_repeat_nothing(work):
+    commands = ["method=kmeans seed=range(4)", "method=kmeans seed=range(2,6)", "method=gmm seed=6"]
+    sweeps = [work.start(f"run -m k=3 {command}") for command in commands]
     outputs = [sweep.communicate() for sweep in sweeps]
-    assert [sweep.returncode for sweep in sweeps] == [0, 0], outputs
-    assert sorted(run.data.params["seed"] for run in work.runs()) == list("012345")
+    assert [sweep.returncode for sweep in sweeps] == [0, 0, 0], outputs
+    assert sorted(run.data.params["seed"] for run in work.runs()) == list("0123456")
 
 
-def test_threads_and_the_cache_change_no_label(work):
+def test_threads_workers_and_the_cache_change_no_label(work):
     work.write_data(shape=(2700, 500))
     command = "run -m method=som,kmeans capacity=16 steps=3000 data.path=cohort.csv name="
     settings = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"]
     cold = {"RESEED_CACHE_DIR": str(work.folder / "cache")}
     work.spawn(command + "one", **cold, **dict.fromkeys(settings, "1"))
     work.call(command + "cold")
-    work.call(command + "warm")
+    work.spawn(command + "warm hydra/launcher=joblib hydra.launcher.n_jobs=2")
     one, *others = (
-        [work.assignments(run) for run in work.runs(name)] for name in ("one", "cold", "warm")
+        {run.info.run_name: work.assignments(run).tolist() for run in work.runs(name)}
+        for name in ("one", "cold", "warm")
     )
-    assert_array_equal([one, one], others)
+    assert len(one) == 2
+    assert others == [one, one]
 
 
 def test_edited_data_and_other_preprocessing_are_never_paired_with_the_old(work):
@@ -145,6 +148,7 @@ def test_any_file_name_works_as_typed(work, file):
         ("grid=5,big", "grid=big is not a grid"),
         ("capacity=0", "capacity=0 is not allowed"),
         ("capacity=9 grid=3", "capacity has no effect"),
+        ("scatter_seeds=no", "must be true or false"),
         ("seed=null", "seed=None is not allowed"),
         ("seed=range(", "Cannot read seed=range("),
         ("seed=range(0)", "leaves seed with no value"),

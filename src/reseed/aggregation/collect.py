@@ -80,16 +80,20 @@ def _study(data: DataRecord, sources: list[Source], rare: list[str] | None) -> S
                 missing += _missing(plan, present)
                 left_out += plan.left_out
     found.sort(key=lambda c: (c.method, c.prototypes, _naturally(c.config)))
-    ordinary = [c for c in found if not c.scattered] or found
     for origin in ("experiment", "sweep"):
         if len({getattr(c, origin) for c in found}) > 1:
             for c in found:
                 c.qualifier += f" [{getattr(c, origin)}]"
+    blocks = {c.title for c in found if not c.scattered}
+    scattered = [c for c in found if c.scattered and c.title in blocks]
+    ordinary = [c for c in found if c not in scattered]
+    for c in ordinary:
+        c.qualifier += " [scattered seeds]" if c.scattered else ""
     for c in _namesakes(ordinary):
         c.qualifier += f" [{c.runs[0].identity.setup[:6]}]"
-    scattered = [c for c in found if c not in ordinary]
-    title = f"{data.name} (synthetic)" if data.synthetic else data.name
-    return Study(title, data, ordinary, scattered, missing, list(dict.fromkeys(left_out)), rare)
+    return Study(
+        data.title, data, ordinary, scattered, missing, list(dict.fromkeys(left_out)), rare
+    )
 
 
 def _configurations(source: Source, data: DataRecord) -> Iterator[Configuration]:
@@ -115,13 +119,12 @@ def _configurations(source: Source, data: DataRecord) -> Iterator[Configuration]
 
 
 def _missing(plan: SweepRecord, present: set[str]) -> list[str]:
-    titles = [title for key, title in plan.runs.items() if key not in present]
-    if not titles:
+    counts = Counter(config for key, config in plan.runs.items() if key not in present)
+    if not counts:
         return []
-    counts = Counter(title.partition(" seed=")[0] for title in titles)
     listed = ", ".join(f"{count} of {config}" for config, count in counts.items())
     return [
-        f"Sweep {plan.name} lacks {len(titles):,} of its {len(plan.runs):,} runs: {listed}. "
+        f"Sweep {plan.name} lacks {counts.total():,} of its {len(plan.runs):,} runs: {listed}. "
         f"To finish it: reseed run -m {plan.command}"
     ]
 

@@ -78,7 +78,7 @@ class Configuration:
     @property
     def title(self) -> str:
         """Unique within a study."""
-        return f"{self.method} {self.config}".strip() + self.qualifier
+        return self.runs[0].identity.configuration + self.qualifier
 
     @property
     def variant(self) -> str:

@@ -55,6 +55,13 @@ def mean_coverage(configuration: Configuration, classes: list[int]) -> Estimate:
     return Estimate(configuration.coverage[classes].mean(), draws)
 
 
+def coverage_intervals(configuration: Configuration) -> np.ndarray:
+    """(2, n_classes): what `mean_coverage` gives for each class alone, from one resampling."""
+    counts = _draw_counts(configuration, len(configuration.runs))
+    draws = metrics.effective_coverage(configuration.capture, configuration.purity, counts)
+    return np.quantile(draws, TAILS, axis=0)
+
+
 def mean_over_pairs(agreement: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """For each row of `counts`, which says how often each run was drawn.
 

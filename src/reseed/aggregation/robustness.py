@@ -1,4 +1,4 @@
-"""Checks of the protocol: do the differences hold, were the seeds enough, did their choice matter?"""
+"""Do the differences hold, were the seeds enough, and did their choice matter?"""
 
 from itertools import combinations
 

@@ -1,7 +1,6 @@
 """All that was run on one data set. Runs on different data never meet in a study."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -23,10 +22,9 @@ class Study:
     left_out: list[str]
     named_rare: list[str] | None
 
-    @cached_property
+    @property
     def class_sizes(self) -> np.ndarray:
-        labels = self.data.labels
-        return np.zeros(0, int) if labels is None else np.bincount(labels[labels >= 0])
+        return self.data.class_sizes
 
     @property
     def by_size(self) -> list[int]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from reseed.aggregation.configuration import Configuration
-from reseed.aggregation.resampling import Estimate, mean_coverage, mean_score
+from reseed.aggregation.resampling import Estimate, coverage_intervals, mean_score
 from reseed.aggregation.study import Study
 
 COHERENT = 0.7  # the share of a territory that must be in one piece
@@ -76,6 +76,7 @@ def coverage(study: Study) -> pd.DataFrame:
     rows = []
     for c in study.configurations:
         shared = identify(study, c) | {"noise_share": c.metric("noise_share").mean()}
+        low, high = coverage_intervals(c)
         for index in study.by_size:
             capture = spread("capture", c.capture[:, index])
             purity = spread("purity", c.purity[:, index])
@@ -83,7 +84,7 @@ def coverage(study: Study) -> pd.DataFrame:
                 shared
                 | capture
                 | purity
-                | bounds("coverage", mean_coverage(c, [index]))
+                | {"coverage_low": low[index], "coverage_high": high[index]}
                 | {
                     "class": study.data.classes[index],
                     "size": study.class_sizes[index],

@@ -1,4 +1,4 @@
-"""The inner products and principal components of one matrix, each computed once."""
+"""The inner products, principal components and neighbours of one matrix, each computed once."""
 
 import time
 from collections.abc import Callable
@@ -6,10 +6,12 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
 from sklearn.utils import check_array
 
 from reseed.cache import Cache, digest
 from reseed.geometry.components import MAX_SCATTER_FEATURES, principal_axes
+from reseed.geometry.neighbours import neighbours_from_gram, neighbours_from_rows
 from reseed.geometry.rows import CentredRows
 
 CACHE_VERSION = 1
@@ -30,7 +32,7 @@ class Geometry:
         It is not copied, and must not change while the geometry is in use.
     gram
         Whether fits use the Gram matrix. By default they do unless the data is tall or narrow.
-        The choice changes time and memory, not results.
+        The choice changes time and memory. It changes a result only where samples tie exactly.
     cache
         Where to keep the results between processes. By default they stay in memory.
     key
@@ -113,6 +115,18 @@ class Geometry:
     def principal_scores(self) -> np.ndarray:
         """(n_samples, 2): the samples' coordinates along the principal axes."""
         return self.remember("principal scores", lambda: self.centred.times(self.principal_axes.T))
+
+    def neighbour_graph(self, count: int) -> csr_array:
+        """(n_samples, n_samples): 1 where the column is among the row's `count` nearest others."""
+
+        def compute() -> np.ndarray:
+            if self.uses_gram:
+                return neighbours_from_gram(self.gram, count)
+            return neighbours_from_rows(self.centred, count)
+
+        columns = np.sort(self.remember(f"neighbours {count}", compute), axis=1).ravel()
+        starts = np.arange(0, len(columns) + 1, count, dtype=np.int32)
+        return csr_array((np.ones(len(columns)), columns, starts), (self.n_samples,) * 2)
 
     def _gram_is_affordable(self) -> bool:
         limit = min(MAX_SAMPLES_PER_FEATURE * self.n_features, MAX_GRAM_SAMPLES)

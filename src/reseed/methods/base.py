@@ -61,14 +61,23 @@ class Clusterer(ClusterMixin, BaseEstimator):
         raise NotImplementedError
 
     def _flops_per_cell(self, n_samples: int) -> float:
-        """What one fit without a Gram matrix costs, per cell of X. That costs n_samples."""
-        return 0
+        """The cost of a fit without a Gram matrix, to weigh against n_samples for building one."""
+        return 2 * n_samples  # comparing all pairs
 
     def _let_go_of_data(self) -> None:
         """Drop every reference to X, which its owner may now change."""
 
     def _rng(self) -> np.random.RandomState:
         return check_random_state(self.random_state)
+
+    def _integer_seed(self) -> int:
+        """For libraries that take no generator."""
+        seed = self.random_state
+        return int(seed) if isinstance(seed, int | np.integer) else int(self._rng().randint(2**31))
+
+    def _new_rows(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
 
 
 class PrototypeClusterer(Clusterer):
@@ -84,9 +93,7 @@ class PrototypeClusterer(Clusterer):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The nearest prototype of each row of `X`."""
-        check_is_fitted(self)
-        matrix = validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
-        return nearest_prototypes(matrix, self.cluster_centers_)
+        return nearest_prototypes(self._new_rows(X), self.cluster_centers_)
 
     def _let_go_of_data(self) -> None:
         if "_compute_centers" in vars(self):

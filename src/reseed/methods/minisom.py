@@ -25,15 +25,12 @@ class MiniSom(SOM):
 
     def _train(self, geometry: Geometry, lattice: Lattice) -> Codebook:
         X = geometry.X.astype(np.float64, copy=False)
-        seed = self.random_state
-        if isinstance(seed, np.random.RandomState):
-            seed = seed.randint(2**31)
         model = minisom.MiniSom(
             *lattice.shape,
             geometry.n_features,
             sigma=self._first_sigma(),
             learning_rate=self.learning_rate,
-            random_seed=seed,
+            random_seed=self._integer_seed(),
         )
         model.pca_weights_init(X)
         steps = self._n_steps(len(X))

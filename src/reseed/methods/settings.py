@@ -43,3 +43,12 @@ def require_clusters(k: int, available: int, what: str = "samples") -> None:
         raise DoesNotFit(
             f"k={k} is more than the {available:,} {what}. Use a k of at most {available:,}."
         )
+
+
+def require_samples(what: str, n_samples: int, least: int = 1, most: float = math.inf) -> None:
+    if not least <= n_samples <= most:
+        bound = f"at least {least:,}" if n_samples < least else f"at most {most:,}"
+        raise DoesNotFit(
+            f"{what} takes {bound} samples, and the data has {n_samples:,}. "
+            "Choose another setting or method."
+        )

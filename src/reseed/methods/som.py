@@ -20,6 +20,8 @@ REMEMBERED_SAMPLES = 1_500
 class SOM(MapClusterer):
     """Kohonen's online map from a PCA start: MiniSom's partition, seed for seed.
 
+    On a grid with a side of 1, MiniSom's start depends on an arbitrary sign, and may differ.
+
     Parameters
     ----------
     grid

@@ -20,7 +20,7 @@ def say(message: str, style: str | None = None) -> None:
 
 
 def show_data(data: DataRecord, left_out: list[str]) -> None:
-    say(f"{data.name} (synthetic)" if data.synthetic else data.name, style="bold")
+    say(data.title, style="bold")
     for line in display.describe(data):
         say(f"  {line}")
     if left_out:

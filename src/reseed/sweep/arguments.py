@@ -44,10 +44,15 @@ def _is_one_text(value: str) -> bool:
     return "," not in value or Path(value).exists()
 
 
+def literal(value: Any) -> Any:
+    """Text in which OmegaConf finds nothing to interpolate."""
+    return value.replace("${", r"\${") if isinstance(value, str) else value
+
+
 def render(value: Any) -> str:
     """A value in Hydra's grammar."""
     if isinstance(value, str):
-        return QuotedString(value.replace("${", r"\${"), Quote.single).with_quotes()
+        return QuotedString(literal(value), Quote.single).with_quotes()
     if isinstance(value, list):
         return f"[{','.join(map(render, value))}]"
     return "null" if value is None else repr(value)

@@ -19,7 +19,7 @@ class Batch:
     left_out: list[str] = field(default_factory=list)
 
     def record(self, sweep: str, command: str) -> SweepRecord:
-        runs = {identity.key: identity.title for identity in self.launches}
+        runs = {identity.key: identity.configuration for identity in self.launches}
         return SweepRecord(sweep, command, self.data.fingerprint, runs, self.left_out)
 
 
@@ -45,7 +45,7 @@ def checked_batches(launches: list[Launch], *, leave_out_misfits: bool) -> list[
             except DoesNotFit as error:
                 if not leave_out_misfits:
                     raise
-                misfits[identity.setup] = f"{job.method} {job.config}: {error}"
+                misfits[identity.setup] = f"{identity.configuration}: {error}"
         if (misfit := misfits[identity.setup]) is None:
             batch.launches.setdefault(identity, launch)
         elif misfit not in batch.left_out:

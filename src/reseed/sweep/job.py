@@ -12,6 +12,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from reseed.cache import digest
 from reseed.data import Dataset
+from reseed.errors import ReseedError
 from reseed.methods.settings import MAX_SEED, require_count
 from reseed.tracking import RunIdentity
 
@@ -34,14 +35,16 @@ class Job:
         raw = to_dict(config, resolve=False)
         require_count("seed", config.seed, MAX_SEED, least=0)
         seeded = "seed" in keys_read(raw)
-        scattered = seeded and bool(config.scatter_seeds)
+        if not isinstance(config.scatter_seeds, bool):
+            raise ReseedError(f"scatter_seeds={config.scatter_seeds} must be true or false.")
+        scattered = seeded and config.scatter_seeds
         if scattered:
             seed = int(np.random.SeedSequence(config.seed).generate_state(1)[0])
             config = OmegaConf.create(raw | {"seed": seed})
         values = to_dict(config, resolve=True)
 
         defaults = {key: default for key, default in _arguments(raw["estimator"]) if key != "seed"}
-        settings = {key: values[key] for key in defaults}
+        settings = {key: _canonical(values[key]) for key in defaults}
         shown = [k for i, k in enumerate(settings) if i == 0 or settings[k] != defaults[k]]
         return cls(
             method,
@@ -49,7 +52,7 @@ class Job:
             settings,
             values["seed"] if seeded else None,
             scattered,
-            values["estimator"],
+            _canonical(values["estimator"]),
             values["data"],
             None if values["name"] is None else str(values["name"]),
         )
@@ -84,6 +87,15 @@ def keys_read(raw: dict[str, Any], start: str = "estimator") -> set[str]:
     """The top-level keys on which the estimator depends, directly or through other keys."""
     direct = set(KEY_IN_INTERPOLATION.findall(str(raw.get(start))))
     return direct.union(*(keys_read(raw, key) for key in direct))
+
+
+def _canonical(value: Any) -> Any:
+    """One spelling of each value, so that tol=0.0 finds the runs of tol=0, and 3x3 those of 3."""
+    if isinstance(value, dict):
+        return {key: _canonical(item) for key, item in value.items()}
+    if isinstance(value, str) and (square := re.fullmatch(r"(\d+)x\1", value)):
+        return int(square[1])
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _arguments(node: dict[str, Any]) -> Iterator[tuple[str, Any]]:

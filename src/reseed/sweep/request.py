@@ -15,7 +15,9 @@ from reseed.sweep.studies import read_study, study_sweeps
 
 @dataclass(frozen=True)
 class Request:
+    command: Axes  # overrules the sweeps
     sweeps: list[Axes]
+    shared: Axes  # holds wherever the sweeps say nothing
     study: str | None
     name: str | None  # of the sweep
     rare: list[str] | None
@@ -26,14 +28,18 @@ class Request:
         choices = config.hydra.runtime.choices
         file, study, name = (_single(axes, key) for key in ("study_file", "study", "sweep"))
         rare = split_names(_single(axes, "rare") or "")
+        methods, data = axes.pop("method", None), axes.pop("data", None)
         if file:
-            study, sweeps = Path(file).stem, study_sweeps(read_study(Path(file)), axes)
+            study = Path(file).stem
+            sweeps, shared = study_sweeps(read_study(Path(file)), methods)
         elif study:
-            sweeps = study_sweeps(to_dict(config.study, resolve=True), axes)
+            sweeps, shared = study_sweeps(to_dict(config.study, resolve=True), methods)
         else:
-            sweeps = [axes]
-        defaults = {"method": [choices["method"]], "data": [choices["data"]]}
-        return cls([defaults | sweep for sweep in sweeps], study, name, rare or None)
+            sweeps, shared = [{"method": methods or [choices["method"]]}], {}
+        usual_data = shared.pop("data", [choices["data"]])
+        for sweep in sweeps:
+            sweep["data"] = data or sweep.get("data", usual_data)
+        return cls(axes, sweeps, shared, study, name, rare or None)
 
 
 def _single(axes: Axes, key: str) -> Any:

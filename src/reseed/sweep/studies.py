@@ -18,27 +18,22 @@ def read_study(path: Path) -> Any:
         raise ReseedError(f"Cannot read the study {path}: {error}") from None
 
 
-def study_sweeps(study: Any, command: Axes) -> list[Axes]:
-    """A sweep's own keys overrule the study's shared ones, and the command's overrule both.
-
-    `method` on the command line keeps only the study's sweeps of those methods.
-    """
+def study_sweeps(study: Any, only: list[str] | None) -> tuple[list[Axes], Axes]:
+    """The sweeps, of `only` these methods if any are given, and the keys that they share."""
     entries = study.get("sweeps") if isinstance(study, dict) else None
     if not (isinstance(entries, list) and entries and all(isinstance(e, dict) for e in entries)):
         raise ReseedError(f"A study needs a list of sweeps, such as:\n{EXAMPLE}")
     shared = _axes({key: value for key, value in study.items() if key != "sweeps"})
-    sweeps = [shared | _axes(entry) for entry in entries]
+    sweeps = [_axes(entry) for entry in entries]
     if not all("method" in sweep for sweep in sweeps):
         raise ReseedError(f"Each sweep of a study needs a method, such as:\n{EXAMPLE}")
     methods = list(dict.fromkeys(method for sweep in sweeps for method in sweep["method"]))
-    wanted = command.get("method", methods)
+    wanted = only or methods
     for method in set(wanted) - set(methods):
         raise ReseedError(f"The study has no sweep of {method}. It has: {', '.join(methods)}.")
-    return [
-        sweep | command | {"method": kept}
-        for sweep in sweeps
-        if (kept := [method for method in sweep["method"] if method in wanted])
-    ]
+    for sweep in sweeps:
+        sweep["method"] = [method for method in sweep["method"] if method in wanted]
+    return [sweep for sweep in sweeps if sweep["method"]], shared
 
 
 def _axes(entry: dict[str, Any], prefix: str = "") -> Axes:

@@ -2,24 +2,23 @@
 
 import shlex
 from collections import defaultdict
-from contextlib import ExitStack
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig, OmegaConf
 
 from reseed import aggregation, report
-from reseed.cache import Cache, digest
+from reseed.cache import digest
 from reseed.report.terminal import console, say, show_data, show_study
 from reseed.sweep import train
 from reseed.sweep.arguments import render
 from reseed.sweep.batch import Batch, checked_batches
+from reseed.sweep.claims import claimed, register
 from reseed.sweep.plan import Launch, plan
 from reseed.sweep.progress import Counted, ProgressBar
 from reseed.sweep.request import Request
-from reseed.tracking import RunIdentity, Store
+from reseed.tracking import Store
 
 Failures = dict[str, list[str]]  # the runs that ended in each error
 
@@ -32,7 +31,7 @@ class Sweep:
     def run(self, arguments: list[str]) -> None:
         train.forget()
         request = Request.read(arguments, self.config)
-        launches = plan(request.sweeps, self._compose)
+        launches = plan(request, self._compose)
         with console.status("Reading the data"):
             batches = checked_batches(launches, leave_out_misfits=request.study is not None)
         aggregation.require_classes(request.rare, [batch.data for batch in batches])
@@ -42,11 +41,10 @@ class Sweep:
         name = request.name or _default_name(request, batches)
         command = shlex.join(argument.lstrip("+") for argument in arguments)
         store = Store(create=True)
-        with ExitStack() as claims:
-            _claim(store, batches, claims)
+        with claimed(store, batches):
             missing = {}
             for index, batch in enumerate(batches):
-                for identity in _register(store, batch, name, command):
+                for identity in register(store, batch, name, command):
                     missing[index, identity] = batch.launches[identity]
             total = sum(len(batch.launches) for batch in batches)
             say(f"Sweep {name}: {total:,} runs, {total - len(missing):,} of them already done.")
@@ -92,34 +90,6 @@ def _default_name(request: Request, batches: list[Batch]) -> str:
     runs = [identity for batch in batches for identity in batch.launches]
     subject = request.study or "+".join(dict.fromkeys(run.method for run in runs))
     return f"{subject}-{digest(sorted(run.key for run in runs))[:6]}"
-
-
-def _claim(store: Store, batches: list[Batch], claims: ExitStack) -> None:
-    """Sweeps that could repeat each other's runs take turns. A fixed order rules out deadlock."""
-    folder = store.database.parent if store.database else Cache.from_environment().folder
-    names = {
-        digest(batch.experiment, identity.fingerprint, identity.method)
-        for batch in batches
-        for identity in batch.launches
-    }
-    for name in sorted(names):
-        lock = FileLock(folder / "locks" / name)
-        try:
-            claims.enter_context(lock.acquire(blocking=False))
-        except Timeout:
-            say("Waiting for another sweep of the same method on this data to end.")
-            claims.enter_context(lock)
-
-
-def _register(store: Store, batch: Batch, name: str, command: str) -> list[RunIdentity]:
-    """Record what the batch is to run, and return the runs that the store lacks."""
-    experiment = store.start_experiment(batch.experiment)
-    experiment.close_abandoned_runs()
-    experiment.save_data(batch.data)
-    record = batch.record(name, command)
-    experiment.save_sweep(record)
-    finished = experiment.finished_among(record.runs)
-    return [identity for identity in batch.launches if identity.key not in finished]
 
 
 def _show_results(store: Store, request: Request, batches: list[Batch], name: str) -> None:

@@ -3,10 +3,11 @@
 import json
 import logging
 import platform
+import re
 import time
 import warnings
 from functools import cache, lru_cache
-from importlib.metadata import version
+from importlib.metadata import requires, version
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,6 @@ from reseed.sweep.job import Job
 from reseed.tracking import Experiment, RunResult, Store
 from reseed.tracking.store import tracking_uri
 
-LIBRARIES = ("reseed", "numpy", "scipy", "numba", "scikit-learn", "minisom", "mlflow", "hydra-core")
 ABOUT_DATA = (UserWarning, RuntimeWarning)  # the others are addressed to programmers
 
 log = logging.getLogger(__name__)
@@ -72,7 +72,10 @@ def _experiment(uri: str, name: str) -> Experiment:
 
 @cache
 def _versions() -> dict[str, str]:
-    versions = {name: version(name) for name in LIBRARIES} | {"python": platform.python_version()}
+    """Of Python, reseed and all that it requires."""
+    needs = [re.split(r"[^\w.-]", line)[0] for line in requires("reseed") or [] if ";" not in line]
+    versions = {name: version(name) for name in ["reseed", *needs]}
+    versions["python"] = platform.python_version()
     return {f"version.{name}": number for name, number in versions.items()}
 
 

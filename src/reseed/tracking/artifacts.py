@@ -2,13 +2,16 @@
 
 import json
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
+from zipfile import BadZipFile
 
 import numpy as np
+from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 from reseed.tracking.records import FORMAT, require_known_format
@@ -33,22 +36,35 @@ class Artifacts:
             yield Path(scratch)
             self.upload(Path(scratch), folder)
 
-    @contextmanager
-    def reading(self, name: str) -> Iterator[Path]:
+    def load(self, name: str) -> Any:
+        """An .npy as an array, an .npz as a dict; None if the file is missing or damaged."""
         with tempfile.TemporaryDirectory() as scratch:
-            yield Path(self._repository.download_artifacts(name, scratch))
+            try:
+                with Path(self._repository.download_artifacts(name, scratch)).open("rb") as file:
+                    saved = np.load(file)
+                    return saved if isinstance(saved, np.ndarray) else dict(saved)
+            except (MlflowException, OSError):
+                self.names()  # raises if it is the server that is gone, not the file
+            except (EOFError, ValueError, BadZipFile, zlib.error):
+                pass
+        return None
 
     def save_record(self, folder: str, name: str, record: Any) -> None:
-        """A dataclass as one .npz: its arrays as they are, and the rest as JSON."""
+        """A dataclass as one .npz: its arrays as they are, and the rest as JSON.
+
+        One that is there already is left alone, because another process may be reading it.
+        """
+        if self.load(f"{folder}/{name}") is not None:
+            return
         fields = asdict(record)
         arrays = {key: fields.pop(key) for key in [*fields] if isinstance(fields[key], np.ndarray)}
         header = json.dumps({"format": FORMAT, **fields}).encode()
         with self.writing(folder) as scratch:
             np.savez_compressed(scratch / name, header=np.array(header), **arrays)
 
-    def load_record(self, folder: str, name: str, kind: type[Record]) -> Record:
-        with self.reading(f"{folder}/{name}") as file, np.load(file) as saved:
-            arrays = dict(saved)
+    def load_record(self, folder: str, name: str, kind: type[Record]) -> Record | None:
+        if (arrays := self.load(f"{folder}/{name}")) is None:
+            return None
         fields = json.loads(arrays.pop("header").item())
         require_known_format(fields.pop("format"))
         return kind(**fields, **arrays)

@@ -4,15 +4,13 @@ import json
 import re
 import time
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
-from zipfile import BadZipFile
 
 import numpy as np
 from mlflow import entities
-from mlflow.exceptions import MlflowException
 
 from reseed.cache import digest
 from reseed.errors import ReseedError
@@ -34,7 +32,6 @@ if TYPE_CHECKING:
 ASSIGNMENTS = "assignments.npy"
 EXHIBITS = "exhibits.npz"
 MAX_TAG_LENGTH = 5000
-UNREADABLE = (MlflowException, OSError, EOFError, BadZipFile, ValueError)
 
 
 class Experiment:
@@ -45,7 +42,7 @@ class Experiment:
 
     def log_run(self, identity: RunIdentity, result: RunResult) -> None:
         tags = result.tags | {"reseed.identity": json.dumps(asdict(identity))}
-        tags["config"] = f"{identity.method} {identity.config}".strip()  # to group by in the UI
+        tags["config"] = identity.configuration  # to group by in the UI
         if result.warnings:
             tags["warnings"] = "\n".join(result.warnings)[:MAX_TAG_LENGTH]
         if result.error:
@@ -107,42 +104,37 @@ class Experiment:
 
     def assignments(self, run: StoredRun) -> np.ndarray | None:
         """None if the artifact is lost or damaged."""
-        artifacts = Artifacts(run.artifact_uri, self.store.uri)
-        with suppress(*UNREADABLE), artifacts.reading(ASSIGNMENTS) as file:
-            return np.load(file)
-        return None
+        with self.store.explaining_errors():
+            return Artifacts(run.artifact_uri, self.store.uri).load(ASSIGNMENTS)
 
     def exhibits(self, run: StoredRun) -> dict[str, np.ndarray]:
-        artifacts = Artifacts(run.artifact_uri, self.store.uri)
-        with suppress(*UNREADABLE), artifacts.reading(EXHIBITS) as file, np.load(file) as saved:
-            return dict(saved)
-        return {}
+        with self.store.explaining_errors():
+            return Artifacts(run.artifact_uri, self.store.uri).load(EXHIBITS) or {}
 
     def save_data(self, record: DataRecord) -> None:
         with self.store.explaining_errors():
             self._records.save_record("data", f"{record.fingerprint}.npz", record)
 
     def data(self, fingerprint: str) -> DataRecord:
-        try:
-            return self._records.load_record("data", f"{fingerprint}.npz", DataRecord)
-        except (MlflowException, OSError, EOFError, BadZipFile):
+        with self.store.explaining_errors():
+            record = self._records.load_record("data", f"{fingerprint}.npz", DataRecord)
+        if record is None:
             raise ReseedError(
                 f"The artifacts of experiment {self.name!r} are missing or damaged. Restore them "
                 "beside the database, or run its sweeps again."
-            ) from None
+            )
+        return record
 
     def save_sweep(self, record: SweepRecord) -> None:
         with self.store.explaining_errors():
-            name = digest(record.name, sorted(record.runs))
+            name = digest(record.name, sorted(record.runs), record.left_out)
             self._records.save_record("sweeps", f"{name}.npz", record)
 
     def sweeps(self) -> list[SweepRecord]:
-        records = []
         with self.store.explaining_errors():
-            for name in self._records.names("sweeps"):
-                with suppress(EOFError, BadZipFile):  # being written, or cut short by a kill
-                    records.append(self._records.load_record("sweeps", name, SweepRecord))
-        return records
+            names = self._records.names("sweeps")
+            records = [self._records.load_record("sweeps", name, SweepRecord) for name in names]
+        return [record for record in records if record]
 
     @contextmanager
     def _new_run(

@@ -7,8 +7,15 @@ from urllib.parse import quote
 
 from filelock import FileLock
 from mlflow import MlflowClient
+from mlflow.utils.file_utils import local_file_uri_to_path
+from mlflow.utils.uri import is_local_uri
 
-ARTIFACTS = "artifacts"
+FOLDER_TAG = "reseed.folder"  # where the store was when the experiment's paths were last right
+REPOINT = (
+    "UPDATE experiments SET artifact_location = :new WHERE experiment_id = :id",
+    "UPDATE runs SET artifact_uri = replace(artifact_uri, :old, :new) WHERE experiment_id = :id",
+    "UPDATE experiment_tags SET value = :here WHERE experiment_id = :id AND key = :key",
+)
 
 
 def database_uri(database: Path) -> str:
@@ -16,7 +23,7 @@ def database_uri(database: Path) -> str:
 
 
 def artifact_location(database: Path, folder: str) -> str:
-    return (database.parent / ARTIFACTS / folder).as_uri()
+    return (database.parent / "artifacts" / folder).as_uri()
 
 
 def prepare(database: Path) -> None:
@@ -40,21 +47,22 @@ def _create(database: Path) -> None:
 
 
 def _follow_move(database: Path) -> None:
-    """MLflow records absolute artifact paths, and has no call that changes them."""
+    """MLflow records absolute artifact paths, and has no call that changes them.
+
+    Only paths inside the folder's old place change, and only if their files came along.
+    """
+    here = database.parent
     with closing(sqlite3.connect(database, timeout=60)) as connection, connection:
-        ours = connection.execute(
-            "SELECT experiment_id, artifact_location FROM experiments JOIN experiment_tags"
-            " USING (experiment_id) WHERE key = 'reseed.format'"
+        moved = connection.execute(
+            "SELECT experiment_id, artifact_location, value FROM experiments"
+            " JOIN experiment_tags USING (experiment_id) WHERE key = ? AND value != ?",
+            [FOLDER_TAG, str(here)],
         ).fetchall()
-        for experiment, old in ours:
-            new = artifact_location(database, old.rsplit("/", 1)[-1])
-            if new != old and f"/{ARTIFACTS}/" in old and (database.parent / ARTIFACTS).is_dir():
-                connection.execute(
-                    "UPDATE experiments SET artifact_location = ? WHERE experiment_id = ?",
-                    [new, experiment],
-                )
-                connection.execute(
-                    "UPDATE runs SET artifact_uri = ? || '/' || run_uuid || '/artifacts'"
-                    " WHERE experiment_id = ?",
-                    [new, experiment],
-                )
+        for experiment, old, old_folder in moved:
+            path = Path(local_file_uri_to_path(old)) if is_local_uri(old) else Path()
+            if not path.is_relative_to(old_folder):
+                continue
+            if (new := here / path.relative_to(old_folder)).is_dir():
+                values = {"id": experiment, "old": old, "new": new.as_uri()}
+                for statement in REPOINT:
+                    connection.execute(statement, values | {"key": FOLDER_TAG, "here": str(here)})

@@ -1,6 +1,7 @@
 """What is stored. A change here that older readers would misread needs a new FORMAT."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,9 +32,12 @@ class RunIdentity:
     scattered: bool  # whether the seed was drawn for the seed-block check
 
     @property
+    def configuration(self) -> str:
+        return f"{self.method} {self.config}".strip()
+
+    @property
     def title(self) -> str:
-        seed = "" if self.seed is None else f"seed={self.seed}"
-        return " ".join(filter(None, [self.method, self.config, seed]))
+        return self.configuration + ("" if self.seed is None else f" seed={self.seed}")
 
 
 @dataclass
@@ -76,6 +80,16 @@ class DataRecord:
     features: np.ndarray
     labels: np.ndarray | None = None
 
+    @property
+    def title(self) -> str:
+        return f"{self.name} (synthetic)" if self.synthetic else self.name
+
+    @cached_property
+    def class_sizes(self) -> np.ndarray:
+        return (
+            np.zeros(0, int) if self.labels is None else np.bincount(self.labels[self.labels >= 0])
+        )
+
 
 @dataclass(frozen=True)
 class SweepRecord:
@@ -84,5 +98,5 @@ class SweepRecord:
     name: str
     command: str
     fingerprint: str
-    runs: dict[str, str]  # each run's key and title
+    runs: dict[str, str]  # each run's key and configuration
     left_out: list[str]

@@ -20,25 +20,31 @@ from reseed.tracking.records import FORMAT
 
 DEFAULT_DATABASE = Path("mlruns", "mlflow.db")
 SQLITE = "sqlite:///"
-EXPERIMENT_TAGS = {
-    "reseed.format": str(FORMAT),
-    "mlflow.experimentKind": "custom_model_development",  # the UI then opens on the runs
-}
+OPENS_ON_RUNS = {"mlflow.experimentKind": "custom_model_development"}  # in the UI, not on traces
 
 
 def tracking_uri() -> str:
     """The store that commands in this folder use."""
     uri = os.environ.get("MLFLOW_TRACKING_URI") or local.database_uri(DEFAULT_DATABASE)
     database = _database(uri)
-    return local.database_uri(database) if database else uri
+    return local.database_uri(database) + "".join(uri.partition("?")[1:]) if database else uri
 
 
-def without_credentials(text: str) -> str:
-    return re.sub(r"(?<=://)[^/\s]*@", "", text)
+def without_credentials(text: str, uri: str) -> str:
+    """`text` without the parts of `uri` that may be secret: its user, password and query."""
+    login, _, address = uri.partition("://")[2].rpartition("@")
+    query = address.partition("?")[2]
+    # A library that cannot parse a password quotes it in pieces.
+    values = [*re.split(r"[/?#@]", login.partition(":")[2]), *re.findall(r"=([^&]*)", query)]
+    text = text.replace(f"{login}@", "").replace(f"?{query}", "")
+    for secret in filter(None, values):
+        text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", text)
+    return text
 
 
 def _database(uri: str) -> Path | None:
-    return Path(unquote(uri.removeprefix(SQLITE))).absolute() if uri.startswith(SQLITE) else None
+    path = unquote(uri.removeprefix(SQLITE).partition("?")[0])
+    return Path(path).absolute() if uri.startswith(SQLITE) else None
 
 
 class Store:
@@ -59,14 +65,11 @@ class Store:
     def explaining_errors(self) -> Iterator[None]:
         try:
             yield
-        except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
-            reason = str(error).strip().splitlines()[0]
+        except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError, ImportError) as error:
+            problem = f"{self.database or self.uri} ({str(error).strip().splitlines()[0]})"
             raise ReseedError(
-                without_credentials(
-                    f"Could not use the MLflow store at {self.database or self.uri} ({reason}). "
-                    "Check that it can be reached and written, or set MLFLOW_TRACKING_URI to "
-                    "another."
-                )
+                f"Could not use the MLflow store at {without_credentials(problem, self.uri)}. Check "
+                "that it can be reached and written, or set MLFLOW_TRACKING_URI to another."
             ) from None
 
     def names(self) -> list[str]:
@@ -96,14 +99,19 @@ class Store:
             if found is None:
                 self._create(name)
             elif "reseed.format" not in found.tags:
-                self.client.set_experiment_tag(found.experiment_id, "reseed.format", FORMAT)
+                for key, value in self._tags().items():
+                    self.client.set_experiment_tag(found.experiment_id, key, value)
         return self.experiment(name)
+
+    def _tags(self) -> dict[str, str]:
+        folder = {local.FOLDER_TAG: str(self.database.parent)} if self.database else {}
+        return {"reseed.format": str(FORMAT)} | folder
 
     def _create(self, name: str) -> None:
         folder = uuid.uuid4().hex[:12]
         location = local.artifact_location(self.database, folder) if self.database else None
         try:
-            self.client.create_experiment(name, location, EXPERIMENT_TAGS)
+            self.client.create_experiment(name, location, self._tags() | OPENS_ON_RUNS)
         except MlflowException as error:
             if error.error_code != "RESOURCE_ALREADY_EXISTS":  # another sweep was quicker
                 raise

@@ -92,7 +92,7 @@ def _catch_up(product: np.ndarray, inner: np.ndarray, gains: np.ndarray) -> None
 @njit(cache=True, inline="always")
 def _gaussian(out: np.ndarray, centre: int, sigma: float) -> None:
     """By a recurrence, which costs one exponential in place of one per node."""
-    ratio = np.exp(-1 / (2 * sigma * sigma))
+    ratio = np.exp(-1 / max(2 * sigma * sigma, FLUSHED))
     height, ratio_step = 1.0, ratio * ratio
     for distance in range(max(centre + 1, len(out) - centre)):
         if centre + distance < len(out):

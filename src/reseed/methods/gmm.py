@@ -1,0 +1,92 @@
+"""The Gaussian mixture with diagonal covariances."""
+
+import warnings
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
+
+from reseed.geometry import CentredRows, Geometry
+from reseed.methods.base import Clusterer, Seed
+from reseed.methods.kernels import mixture
+from reseed.methods.kmeans import KMeans
+from reseed.methods.settings import require_count, require_positive
+
+__all__ = ["GMM"]
+
+
+class GMM(Clusterer):
+    """scikit-learn's diagonal `GaussianMixture` of float64 data, seed for seed.
+
+    Parameters
+    ----------
+    n_components
+        k.
+    max_iter, tol
+        EM stops once the mean log-likelihood changes by less than `tol`.
+    reg_covar
+        Added to every variance.
+
+    Attributes
+    ----------
+    labels_ : (n_samples,), each sample's most likely component
+    weights_ : (n_components,)
+    means_, covariances_ : (n_components, n_features)
+    lower_bound_, n_iter_ : the last mean log-likelihood, and the number of EM steps
+    """
+
+    def __init__(
+        self,
+        n_components: int = 8,
+        *,
+        max_iter: int = 100,
+        tol: float = 1e-3,
+        reg_covar: float = 1e-6,
+        random_state: Seed = None,
+    ) -> None:
+        self.n_components = n_components
+        self.max_iter = max_iter
+        self.tol = tol
+        self.reg_covar = reg_covar
+        self.random_state = random_state
+
+    def check(self, n_samples: int, n_features: int) -> None:
+        require_count("max_iter", self.max_iter, 1_000_000)
+        require_positive("tol", self.tol, or_zero=True)
+        require_positive("reg_covar", self.reg_covar)
+        self._start().check(n_samples, n_features)
+
+    @property
+    def n_prototypes(self) -> int:
+        return self.n_components
+
+    def measurements(self) -> dict[str, float]:
+        return {"log_likelihood": self.lower_bound_, "iterations": self.n_iter_}
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The most likely component of each row of `X`."""
+        rows = CentredRows(self._new_rows(X), self.weights_ @ self.means_)
+        model = mixture.Mixture(self.weights_, self.means_ - rows.mean, self.covariances_)
+        return mixture.most_likely(rows, model)
+
+    def _fit(self, geometry: Geometry) -> None:
+        rows = geometry.centred
+        start = self._start().fit_predict(geometry)
+        model = mixture.from_partition(rows, start, self.n_components, self.reg_covar)
+        self.lower_bound_, self.n_iter_, change = -np.inf, 0, np.inf
+        while change >= self.tol and self.n_iter_ < self.max_iter:
+            model, bound = mixture.em_step(rows, model, self.reg_covar)
+            change, self.lower_bound_ = abs(bound - self.lower_bound_), bound
+            self.n_iter_ += 1
+        if change >= self.tol:
+            message = f"EM did not converge in {self.max_iter} steps. Raise max_iter or tol."
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        self.labels_ = mixture.most_likely(rows, model)
+        self.weights_, self.covariances_ = model.weights, model.variances
+        self.means_ = model.means + rows.mean
+
+    def _start(self) -> KMeans:
+        return KMeans(self.n_components, random_state=self.random_state)
+
+    def _flops_per_cell(self, n_samples: int) -> float:
+        return self._start()._flops_per_cell(n_samples)

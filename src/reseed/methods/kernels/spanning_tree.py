@@ -1,0 +1,37 @@
+"""HDBSCAN's spanning tree, from a Gram matrix and in memory that grows only with N."""
+
+import numpy as np
+from numba import njit
+
+from reseed.geometry import spans
+from reseed.geometry.neighbours import squared_distances
+
+
+def reachability_tree(gram: np.ndarray, min_samples: int) -> np.ndarray:
+    """(n_samples - 1, 3): each edge's two samples and their mutual reachability distance."""
+    cores = np.empty(len(gram))
+    for piece in spans(len(gram), len(gram)):
+        cores[piece] = np.partition(squared_distances(gram, piece), min_samples)[:, min_samples]
+    return _prim(gram, gram.diagonal().copy(), cores)
+
+
+@njit(cache=True)
+def _prim(gram: np.ndarray, norms: np.ndarray, cores: np.ndarray) -> np.ndarray:
+    """On squared distances. Ties are many, and fall as they do in the hdbscan library."""
+    n = len(gram)
+    edges = np.empty((n - 1, 3))
+    reach, source, outside = np.full(n, np.inf), np.zeros(n, np.int64), np.ones(n, np.bool_)
+    newest = 0
+    for step in range(n - 1):
+        outside[newest] = False
+        row, nearest, lowest = gram[newest], 0, np.inf
+        for j in range(n):
+            if outside[j]:
+                distance = max((norms[newest] + norms[j]) - 2 * row[j], cores[newest], cores[j])
+                if distance < reach[j]:
+                    reach[j], source[j] = distance, newest
+                if reach[j] < lowest:
+                    nearest, lowest = j, reach[j]
+        edges[step, 0], edges[step, 1], edges[step, 2] = source[nearest], nearest, np.sqrt(lowest)
+        newest = nearest
+    return edges

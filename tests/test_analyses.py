@@ -1,0 +1,117 @@
+"""The statistics over runs, on partitions made by hand."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.stats import mannwhitneyu
+
+from reseed import metrics
+from reseed.aggregation import Configuration, Study, findings, resampling, robustness, tables
+from reseed.cache import digest
+from reseed.lattice import Lattice
+from reseed.tracking import DataRecord, RunIdentity, StoredRun
+
+LABELS = np.repeat([0, 1, 2, 3], [60, 30, 20, 10]).astype(np.int32)
+
+
+def configuration(method, partitions, key=0):
+    runs = []
+    for seed, partition in enumerate(partitions):
+        identity = RunIdentity(
+            digest(method, key, seed), method, "data", method, "k=4", seed, False
+        )
+        scores = {"prototypes": 4, "clusters": 4, "fit_seconds": 1 + seed}
+        scores["label_nmi"], scores["label_ari"] = metrics.agreement(LABELS, partition)
+        runs.append(StoredRun(identity, "", {}, scores, [], ""))
+    return Configuration.of("test", None, runs, np.array(partitions), LABELS, lambda run: {})
+
+
+def noisy(runs, most, seed=0, truth=LABELS):
+    """Copies of the truth, each with its own share of samples scattered."""
+    rng = np.random.default_rng(seed)
+    scattered = rng.random((runs, len(truth))) < rng.uniform(0, most, (runs, 1))
+    return np.where(scattered, rng.integers(4, size=scattered.shape), truth)
+
+
+def study(*configurations):
+    names = np.arange(len(LABELS)).astype(str)
+    data = DataRecord("data", "test", False, {}, [], list("abcd"), names, names, LABELS)
+    return Study("test", data, list(configurations), [], [], [], None)
+
+
+def test_a_run_drawn_twice_is_not_paired_with_itself():
+    agreement = np.array([[1, 0.2, 0.5], [0.2, 1, 0.8], [0.5, 0.8, 1]])
+    counts = np.array([[2.0, 1, 0], [1, 1, 1], [2, 1, 1]])
+    assert_allclose(resampling.mean_over_pairs(agreement, counts), [0.2, 0.5, 2.2 / 5])
+
+
+@pytest.mark.parametrize("runs", [5, 25])
+def test_equal_methods_rarely_beat_each_other_where_mann_whitney_often_says_so(runs):
+    claims = paper_claims = 0
+    for trial in range(100):
+        a, b = (configuration(m, noisy(runs, 0.5, [trial, i]), trial) for i, m in enumerate("ab"))
+        first, second = (resampling.mean_score(c, "ari") for c in (a, b))
+        claims += first.beats(second) or second.beats(first)
+        paper_claims += mannwhitneyu(a.scores("ari"), b.scores("ari")).pvalue < 0.05
+    assert claims <= 10
+    assert paper_claims > 20
+
+
+def test_a_real_difference_is_found_and_said():
+    lumped = np.minimum(LABELS, 2)
+    good, poor = (
+        configuration("good", noisy(12, 0.05, truth=lumped)),
+        configuration("poor", noisy(12, 0.9, truth=np.minimum(LABELS, 1))),
+    )
+    row = robustness.comparisons(study(poor, good)).set_index("score").loc["ari"]
+    assert (row.a, row.b, row.a_beats_b) == ("good k=4", "poor k=4", True)
+    assert row.rank_biserial == pytest.approx(
+        np.sign(good.scores("ari")[:, None] - poor.scores("ari")).mean()
+    )
+    said = {question: " ".join(text) for question, text in findings.findings(study(poor, good))}
+    assert said["What is most reproducible?"].startswith("good k=4 has the highest pairwise ARI")
+    assert "holds when the runs are resampled" in said["What is most reproducible?"]
+    assert "for 'd' (at best" in said["Which classes does nothing recover?"]
+
+
+def test_few_runs_give_no_interval_and_no_claim():
+    few = study(configuration("a", noisy(3, 0.05)), configuration("b", noisy(3, 0.9)))
+    assert tables.stability(few)["ari_low"].isna().all()
+    assert not robustness.comparisons(few)["a_beats_b"].any()
+    assert "at least 5 seeds" in " ".join(findings.findings(few)[0].sentences)
+
+
+def test_degenerate_runs_win_nothing():
+    lump = configuration("lump", np.zeros((6, len(LABELS)), int))
+    text = [
+        " ".join(f.sentences)
+        for f in findings.findings(study(lump, configuration("b", noisy(6, 0.5))))
+    ]
+    assert text[0].startswith("b k=4")
+    assert "lump k=4 (6 of 6)" in text[-1]
+
+
+def test_convergence_predicts_the_error_of_new_seeds():
+    table = robustness.convergence(study(configuration("a", noisy(40, 0.5)))).set_index("seeds")
+    fresh = [configuration("a", noisy(20, 0.5, seed)).scores("ari").mean() for seed in range(60)]
+    assert table["ari_error"][20] == pytest.approx(np.std(fresh), rel=0.3)
+    assert table["ari_std"][40] == pytest.approx(0, abs=1e-12)
+
+
+def test_cost_by_hand():
+    table = tables.cost(study(configuration("a", noisy(3, 0.1)), configuration("b", noisy(7, 0.1))))
+    assert table[["seconds_mean", "relative", "total_seconds"]].to_numpy().tolist() == [
+        [2, 1, 6],
+        [4, 2, 28],
+    ]
+
+
+def test_territories_connect_along_edges_only():
+    # One sample on each node of a 3 x 4 map. Class 2 shares a node, and dominates none.
+    owners = [0, 0, 0, 1,
+              1, 1, 1, 0,
+              0, 1, 1, 1]  # fmt: skip
+    labels, nodes = np.array([*owners, 2]), np.array([*range(12), 0])
+    coherence, aspect_ratio = metrics.territories(labels, nodes, Lattice(3, 4))
+    assert_allclose(coherence, [3 / 5, 6 / 7, np.nan])
+    assert_allclose(aspect_ratio, [3, 2, np.nan])
