@@ -1,16 +1,30 @@
 """The aggregation job: from the store to reports/<name>/."""
 
-import re
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 
 from reseed import aggregation
-from reseed.aggregation import tables
-from reseed.cache import digest
+from reseed.aggregation import Study, robustness, tables
+from reseed.errors import ReseedError
+from reseed.report.folder import folder_for, publish
 from reseed.report.spreadsheet import write_csv
-from reseed.report.terminal import show_study
+from reseed.report.terminal import say, show_study
 from reseed.tracking import Store
+
+ALWAYS_WRITTEN = (tables.stability, tables.coverage)
+TABLES = (
+    *ALWAYS_WRITTEN,
+    tables.classes,
+    tables.cost,
+    tables.map_quality,
+    tables.territories,
+    tables.pairs,
+    robustness.comparisons,
+    robustness.convergence,
+    robustness.seed_blocks,
+)
 
 
 def build(
@@ -21,18 +35,33 @@ def build(
     *,
     show: bool = False,
 ) -> Path:
+    """Write the report of these experiments, and log it to each. Returns the page's path."""
     studies = aggregation.collect(store, names, sweeps, rare)
-    folder = Path("reports", "+".join(map(_file_name, names)))
-    folder.mkdir(parents=True, exist_ok=True)
-    for table in (tables.stability, tables.coverage):
-        write_csv(pd.concat(map(table, studies)), folder / f"{table.__name__}.csv")
     if show:
         for study in studies:
             show_study(study)
-    return folder
+    title = ", ".join(names) + (f" ({', '.join(sweeps)})" if sweeps else "")
+    folder = folder_for(names)
+    # Drafted elsewhere, so that a failure keeps the last report and no user's file is logged.
+    with TemporaryDirectory() as scratch:
+        draft = Path(scratch)
+        _write(title, studies, draft)
+        publish(draft, folder)
+        try:
+            for name in names:
+                store.experiment(name).log_report(draft, f"Report: {title}")
+        except ReseedError as error:
+            say(f"\nThe report is written, but not logged. {error}", style="yellow")
+    return folder / "index.html"
 
 
-def _file_name(name: str) -> str:
-    """`name`, if it is safe as one part of a path; else a safe name that no other shares."""
-    safe = re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.', "_", name)[:80]
-    return name if safe == name else f"{safe}-{digest(name)[:6]}"
+def _write(title: str, studies: list[Study], folder: Path) -> None:
+    from reseed.report.page import write_page  # loads matplotlib, which a sweep does without
+
+    computed = {study: {table.__name__: table(study) for table in TABLES} for study in studies}
+    for table in TABLES:
+        frames = [own[table.__name__] for own in computed.values()]
+        filled = [frame for frame in frames if len(frame)]
+        if filled or table in ALWAYS_WRITTEN:
+            write_csv(pd.concat(filled or frames), folder / f"{table.__name__}.csv")
+    write_page(title, computed, folder)

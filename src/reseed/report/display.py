@@ -3,10 +3,24 @@
 import numpy as np
 import pandas as pd
 
-from reseed.aggregation import Study, tables
+from reseed.aggregation import Configuration, Study, tables
+from reseed.aggregation.resampling import Estimate
 from reseed.tracking import DataRecord
 
 SHOWN_NAMES = 4
+SHOWN_CLASSES = 36
+SCORES = {
+    "nmi": "Pairwise NMI",
+    "ari": "Pairwise ARI",
+    "label_nmi": "Label NMI",
+    "label_ari": "Label ARI",
+}
+MAP_MEASURES = {
+    "quantization_error": "Quantization error",
+    "topographic_error": "Topographic error",
+    "weighted_purity": "Weighted purity",
+    "occupancy": "Occupancy",
+}
 
 
 def mean_and_std(table: pd.DataFrame, name: str, digits: int = 3) -> list[str]:
@@ -18,6 +32,35 @@ def mean_and_std(table: pd.DataFrame, name: str, digits: int = 3) -> list[str]:
 
 def number(value: float, digits: int = 3) -> str:
     return "–" if np.isnan(value) else f"{value:,.{digits}f}"
+
+
+def interval(low: float, high: float) -> str:
+    """Empty if there were too few runs for one, or if it has no width."""
+    return f"{low:.3f} to {high:.3f}" if high - low >= 5e-4 else ""
+
+
+def noted(cell: str, note: str) -> str:
+    """A cell with a second line, which the page sets in small type."""
+    return f"{cell}\n{note}".strip()
+
+
+def estimate(mean: Estimate) -> str:
+    return noted(number(mean.value), interval(*mean.interval))
+
+
+def noise_note(configuration: Configuration) -> str:
+    share = configuration.metric("noise_share").mean()
+    return f" ({share:.0%} noise)" if share else ""
+
+
+def shown_classes(study: Study) -> list[int]:
+    """As many as a figure holds, largest first: the rare ones, and then the largest."""
+    chosen = list(dict.fromkeys(study.rare + study.by_size))[:SHOWN_CLASSES]
+    return [index for index in study.by_size if index in chosen]
+
+
+def class_heading(study: Study, index: int) -> str:
+    return f"{study.data.classes[index]} (n={study.class_sizes[index]:,})"
 
 
 def describe(data: DataRecord) -> list[str]:
@@ -45,31 +88,31 @@ def _first_few(names: np.ndarray, what: str) -> str:
 
 def stability(study: Study) -> pd.DataFrame:
     table = tables.stability(study)
-    shown = _configurations(study)
+    shown = titles(study.configurations)
     shown["Runs"] = [
         f"{runs} ({degenerate} degenerate)" if degenerate else str(runs)
         for runs, degenerate in zip(table["runs"], table["degenerate_runs"], strict=True)
     ]
     for score in ("nmi", "ari"):
         cells = zip(table["status"], mean_and_std(table, score), strict=True)
-        shown[f"Pairwise {score.upper()}"] = [status or cell for status, cell in cells]
+        shown[SCORES[score]] = [status or cell for status, cell in cells]
     if study.data.labels is not None:
-        shown["Label NMI"] = mean_and_std(table, "label_nmi")
-        shown["Label ARI"] = mean_and_std(table, "label_ari")
+        for score in ("label_nmi", "label_ari"):
+            shown[SCORES[score]] = mean_and_std(table, score)
     return _with_noise(shown, study)
 
 
 def rare_coverage(study: Study) -> pd.DataFrame:
-    shown = _configurations(study)
+    shown = titles(study.configurations)
     for index in study.rare:
-        heading = f"{study.data.classes[index]} (n={study.class_sizes[index]:,})"
-        shown[heading] = [number(c.coverage[index]) for c in study.configurations]
+        cells = [number(c.coverage[index]) for c in study.configurations]
+        shown[class_heading(study, index)] = cells
     return _with_noise(shown, study)
 
 
-def _configurations(study: Study) -> pd.DataFrame:
+def titles(configurations: list[Configuration]) -> pd.DataFrame:
     return pd.DataFrame(
-        {"Configuration": c.title, "Prototypes": f"{c.prototypes:,}"} for c in study.configurations
+        {"Configuration": c.title, "Prototypes": f"{c.prototypes:,}"} for c in configurations
     )
 
 

@@ -1,0 +1,51 @@
+"""What a section of the page is made from, and what it is made of."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from reseed.aggregation import Study
+from reseed.report.figures.palette import Palette
+
+
+@dataclass(frozen=True)
+class Evidence:
+    study: Study
+    tables: dict[str, pd.DataFrame]  # by the name of their CSV file
+    palette: Palette
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Text:
+    lines: list[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Left off the page if it has no rows."""
+
+    title: str
+    caption: str
+    cells: pd.DataFrame
+    source: str  # the CSV file that has the numbers
+    text_columns: int = 1  # the rest hold numbers
+    folded: bool = False
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Left off the page if it has no figure."""
+
+    title: str
+    caption: str
+    figure: Figure | None
+    file: str  # without folder or suffix
+
+
+Block = Heading | Text | Table | Picture

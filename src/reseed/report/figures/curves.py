@@ -1,0 +1,59 @@
+"""Scores against the number of prototypes, a curve for each series of configurations."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from reseed.aggregation import Configuration
+from reseed.aggregation.resampling import Estimate
+from reseed.report.figures.canvas import line_legend, panels
+from reseed.report.figures.palette import Palette
+
+Measure = Callable[[Configuration], Estimate]
+
+
+def against_capacity(
+    configurations: list[Configuration], measures: Mapping[str, Measure], palette: Palette
+) -> Figure | None:
+    """A panel for each measure, under the name of its axis."""
+    capacities = sorted({c.prototypes for c in configurations})
+    if len(capacities) < 2:
+        return None
+    looks = {c.series: palette.series[c.series] for c in configurations}
+    figure, all_axes = panels(len(measures), 3.6 if len(measures) <= 2 else 2.9, columns=2)
+    for axes, (name, measure) in zip(all_axes, measures.items(), strict=True):
+        for series, look in looks.items():
+            own = [c for c in configurations if c.series == series]
+            x, estimates = [c.prototypes for c in own], [measure(c) for c in own]
+            axes.plot(x, [estimate.value for estimate in estimates], linewidth=1.4, **look)
+            low, high = np.transpose([estimate.interval for estimate in estimates])
+            axes.vlines(x, low, high, color=look["color"], linewidth=1)
+        _capacity_axis(axes, capacities)
+        axes.set_ylabel(name)
+        axes.grid()
+    series_legend(figure, configurations, looks)
+    return figure
+
+
+def series_legend(
+    figure: Figure, configurations: list[Configuration], looks: Mapping[str, dict[str, Any]]
+) -> None:
+    entries = {}
+    for series, look in looks.items():
+        noise = max(c.metric("noise_share").mean() for c in configurations if c.series == series)
+        entries[f"{series} (≤ {noise:.0%} noise)" if noise else series] = look
+    line_legend(figure, entries)
+
+
+def _capacity_axis(axes: Axes, capacities: list[int]) -> None:
+    """Logarithmic, with ticks at capacities that were run, as far as their labels fit."""
+    ticks = capacities[:1]
+    for capacity in capacities:
+        if capacity / ticks[-1] > (capacities[-1] / capacities[0]) ** (1 / 7):
+            ticks.append(capacity)
+    axes.set(xscale="log", xlabel="Prototypes")
+    axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+    axes.minorticks_off()

@@ -1,0 +1,72 @@
+"""The studies as one HTML file, with their figures beside it."""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from reseed.aggregation import Study
+from reseed.aggregation.findings import findings
+from reseed.report.blocks import Block, Evidence, Picture, Table
+from reseed.report.figures import canvas
+from reseed.report.figures.palette import Palette
+from reseed.report.sections import SECTIONS, overview
+
+
+def write_page(title: str, tables: dict[Study, dict[str, pd.DataFrame]], folder: Path) -> None:
+    studies = list(tables)
+    palette, several = Palette(studies), len(studies) > 1
+    chapters = []
+    with canvas.drawing():
+        for number, study in enumerate(studies, 1):
+            evidence = Evidence(study, tables[study], palette)
+            prefix = f"{number}-" if several else ""
+            sections = [
+                {"title": name, "id": _slug(prefix + name), "blocks": blocks}
+                for name, section in SECTIONS.items()
+                if (blocks := _prepare(section(evidence), folder, prefix))
+            ]
+            chapters.append({"study": study, "findings": findings(study), "sections": sections})
+
+    templates = Environment(
+        loader=PackageLoader("reseed.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = templates.get_template("index.html").render(
+        title=title,
+        overview=_prepare(overview.side_by_side(studies), folder) if several else [],
+        chapters=chapters,
+        version=version("reseed"),
+    )
+    (folder / "index.html").write_text(page, encoding="utf-8")
+
+
+def _prepare(blocks: Iterable[Block], folder: Path, prefix: str = "") -> list[dict[str, Any]]:
+    """For the template, without the empty ones. Each figure is saved and let go at once."""
+    prepared = []
+    for block in blocks:
+        fields = vars(block) | {"kind": type(block).__name__}
+        if isinstance(block, Table) and block.cells.empty:
+            continue
+        if isinstance(block, Picture):
+            if block.figure is None:
+                continue
+            file = f"figures/{_slug(prefix + block.file)}"
+            canvas.save(block.figure, folder / file)
+            svg = b64encode((folder / f"{file}.svg").read_bytes()).decode()
+            narrow = block.figure.get_figwidth() <= canvas.WIDTH / 3
+            fields |= {"figure": None, "file": file, "svg": svg, "narrow": narrow}
+        prepared.append(fields)
+    return prepared
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"\W+", "-", text.lower())

@@ -1,0 +1,17 @@
+"""The page's sections, in order. To add one, write a function that yields blocks and list it."""
+
+from collections.abc import Callable, Iterator
+
+from reseed.report.blocks import Block, Evidence
+from reseed.report.sections import checks, coverage, data, maps, stability
+
+SECTIONS: dict[str, Callable[[Evidence], Iterator[Block]]] = {
+    "What was read": data.what_was_read,
+    "Stability": stability.across_seeds,
+    "Class recovery": coverage.recovery,
+    "Comparisons": checks.comparisons,
+    "Map quality": maps.quality,
+    "Maps": maps.pictures,
+    "Checks of the seeds": checks.seeds,
+    "Cost": data.cost,
+}

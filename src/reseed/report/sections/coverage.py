@@ -1,0 +1,60 @@
+"""Which classes get clusters of their own."""
+
+from collections.abc import Iterator
+
+from reseed.aggregation.findings import RECOVERED
+from reseed.aggregation.resampling import mean_coverage
+from reseed.report import display
+from reseed.report.blocks import Block, Evidence, Picture, Table, Text
+from reseed.report.figures import coverage
+
+
+def recovery(evidence: Evidence) -> Iterator[Block]:
+    study, palette = evidence.study, evidence.palette
+    if not study.rare:
+        return
+    yield Text(
+        [
+            "Capture is the share of a class that lies in clusters which it dominates. Purity is "
+            "its share of those clusters. Effective coverage is their product."
+        ]
+    )
+    yield Picture(
+        "Coverage of the rare classes",
+        f"Bars are 95% intervals. Right of the dotted line, at {RECOVERED}, a class counts as "
+        "recovered.",
+        coverage.rare_classes(study, palette),
+        "rare-coverage",
+    )
+    yield Picture(
+        "Coverage against the number of prototypes",
+        "Smaller clusters cover any class better, so compare methods at the same capacity. Bars "
+        "are 95% intervals.",
+        coverage.against_capacity(study, palette),
+        "coverage-capacity",
+    )
+    yield Picture(
+        "Coverage by class and configuration",
+        "Classes run from the largest to the smallest, with the rare ones in bold. A dark column "
+        "is a class that nothing recovers.",
+        coverage.heat_map(study, palette),
+        "coverage-heat-map",
+    )
+    yield Picture(
+        "Capture against purity",
+        "A point is one class under one configuration, larger with more prototypes; a class that "
+        "never dominates a cluster has none. Dotted curves join coverages of 0.25, 0.5 and 0.75.",
+        coverage.capture_against_purity(study, palette),
+        "capture-purity",
+    )
+    cells = display.rare_coverage(study)
+    for index in study.rare:
+        cells[display.class_heading(study, index)] = [
+            display.estimate(mean_coverage(c, [index])) for c in study.configurations
+        ]
+    yield Table(
+        "Effective coverage of the rare classes",
+        "From five seeds on, the 95% interval stands below each value.",
+        cells,
+        "coverage",
+    )

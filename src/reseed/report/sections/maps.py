@@ -1,0 +1,155 @@
+"""The methods that lay their prototypes out on a grid."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from reseed import metrics
+from reseed.aggregation import Configuration
+from reseed.aggregation.tables import COHERENT
+from reseed.report import display
+from reseed.report.blocks import Block, Evidence, Heading, Picture, Table, Text
+from reseed.report.figures import map_scores, maps
+from reseed.report.figures.canvas import label
+from reseed.report.figures.palette import AMOUNT, DENSITY, SHARE
+from reseed.report.figures.rows import class_name
+
+
+def quality(evidence: Evidence) -> Iterator[Block]:
+    study, table = evidence.study, evidence.tables["map_quality"]
+    if table.empty:
+        return
+    yield Picture(
+        "Map quality against grid size",
+        "Lower errors are better. Occupancy falls once a grid has more nodes than the data fills.",
+        map_scores.quality(study, evidence.palette),
+        "map-quality",
+    )
+    cells = display.titles(study.maps)
+    for name, title in display.MAP_MEASURES.items():
+        if table[f"{name}_mean"].notna().any():
+            cells[title] = display.mean_and_std(table, name)
+    yield Table(
+        "Map quality by grid",
+        "Mean ± standard deviation over the seeds. Quantization error is the mean distance from a "
+        "sample to its node, topographic error the share of samples whose two best nodes do not "
+        "touch, and occupancy the share of nodes that hold a sample.",
+        cells,
+        "map_quality",
+    )
+
+
+def pictures(evidence: Evidence) -> Iterator[Block]:
+    for configuration in evidence.study.shown_maps:
+        yield from _one_map(evidence, configuration)
+        if evidence.study.rare:
+            yield from _territories(evidence, configuration)
+
+
+def _one_map(evidence: Evidence, configuration: Configuration) -> Iterator[Block]:
+    study, shown, method = evidence.study, configuration.representative, configuration.method
+    u_matrix = shown.exhibits["u_matrix"]
+    yield Heading(configuration.title)
+    if len(configuration.runs) > 1:
+        yield Text(
+            [
+                f"This is seed {shown.run.identity.seed}, the one of {len(configuration.runs)} "
+                "runs that agrees best with the others. The labels had no part in that choice."
+            ]
+        )
+    yield Picture(
+        "U-matrix",
+        "Bright ridges are gaps in the data, and dark basins are groups.",
+        maps.node_values(u_matrix, "Mean distance to neighbours"),
+        f"{method}-u-matrix",
+    )
+    hits = np.bincount(shown.partition[shown.partition >= 0], minlength=u_matrix.size)
+    hits = np.where(hits, hits, np.nan).reshape(u_matrix.shape)
+    yield Picture(
+        "Hit map",
+        "How many samples each node holds. White nodes are empty.",
+        maps.node_values(hits, "Samples", limits=(0, float(np.nanmax(hits)))),
+        f"{method}-hits",
+    )
+    if study.data.labels is not None:
+        dominance = metrics.dominant_classes(study.data.labels, shown.partition, u_matrix.size)
+        yield from _classes_on_map(evidence, method, *dominance, u_matrix.shape)
+    if "planes" in shown.exhibits:
+        planes, features = shown.exhibits["planes"], shown.exhibits["plane_features"]
+        low, high = planes.min((1, 2), keepdims=True), planes.max((1, 2), keepdims=True)
+        titles = [
+            f"{label(study.data.features[feature], 22)}\n{plane.min():.3g} to {plane.max():.3g}"
+            for feature, plane in zip(features, planes, strict=True)
+        ]
+        scaled = (planes - low) / np.where(high > low, high - low, 1)
+        yield Picture(
+            "Component planes",
+            "The prototypes' values, after preprocessing, of the features that weigh most on the "
+            "first two principal axes. Features with like planes vary together.",
+            maps.mosaic(titles, scaled, "Place in the feature's range", AMOUNT),
+            f"{method}-planes",
+        )
+
+
+def _classes_on_map(
+    evidence: Evidence,
+    method: str,
+    counts: np.ndarray,
+    dominant: np.ndarray,
+    purity: np.ndarray,
+    shape: tuple[int, ...],
+) -> Iterator[Block]:
+    study, palette = evidence.study, evidence.palette
+    yield Picture(
+        "Purity map",
+        "Classes mix in dark nodes. White nodes hold no labelled sample.",
+        maps.node_values(purity.reshape(shape), "Share of the dominant class", SHARE, (0, 1)),
+        f"{method}-purity",
+    )
+    yield Picture(
+        "Dominant-label map",
+        "Each node has the colour of its most frequent class, and each connected piece carries "
+        "that class's mark.",
+        maps.dominant_labels(study, dominant.reshape(shape), palette),
+        f"{method}-dominant-labels",
+    )
+    classes = display.shown_classes(study)
+    titles = [f"{class_name(study, i, palette, 17)}\n(n={study.class_sizes[i]:,})" for i in classes]
+    density = counts[:, classes] / counts[:, classes].max(axis=0)
+    tiles = np.where(density, density, np.nan).T.reshape(-1, *shape)
+    yield Picture(
+        "Density of each class",
+        "Where each class's samples lie, whether it dominates there or not. White nodes hold none.",
+        maps.mosaic(titles, tiles, "Samples, relative to the class's fullest node", DENSITY),
+        f"{method}-class-density",
+    )
+
+
+def _territories(evidence: Evidence, configuration: Configuration) -> Iterator[Block]:
+    study = evidence.study
+    yield Picture(
+        "Territories across seeds",
+        "A class's territory is the nodes that it dominates; the boxes span the runs in which it "
+        f"has one. Right of the dotted line, at least {COHERENT:.0%} of it is in one piece.",
+        map_scores.coherence(study, configuration, evidence.palette),
+        f"{configuration.method}-territories",
+    )
+    n_classes, table = len(study.class_sizes), evidence.tables["territories"]
+    table = table.iloc[study.maps.index(configuration) * n_classes :].head(n_classes)
+    table = table[np.isin(study.by_size, display.shown_classes(study))]
+    cells = {
+        "Class": table["class"],
+        "Runs with a territory": table["runs_with_territory"],
+        "Coherence": display.mean_and_std(table, "coherence", 2),
+        "Aspect ratio": display.mean_and_std(table, "aspect_ratio", 2),
+        f"Runs {COHERENT:.0%} in one piece": table["runs_coherent"],
+    }
+    yield Table(
+        f"Territories on {configuration.title}",
+        f"Mean ± standard deviation; counts are out of {len(configuration.runs)}. The aspect ratio "
+        "is the long side of the largest piece's bounding box over its short side.",
+        pd.DataFrame(cells),
+        "territories",
+        folded=True,
+    )

@@ -1,0 +1,50 @@
+"""Several studies side by side."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from reseed.aggregation import Configuration, Study
+from reseed.aggregation.resampling import mean_coverage, mean_score
+from reseed.aggregation.tables import status
+from reseed.report import display
+from reseed.report.blocks import Block, Table
+
+
+def side_by_side(studies: list[Study]) -> Iterator[Block]:
+    sizes = pd.DataFrame(
+        {
+            "Data": study.title,
+            "Experiments": ", ".join(dict.fromkeys(c.experiment for c in study.configurations)),
+            "Samples": f"{len(study.data.ids):,}",
+            "Features": f"{len(study.data.features):,}",
+            "Classes": f"{len(study.class_sizes):,}",
+            "Runs": f"{sum(len(c.runs) for c in study.configurations):,}",
+            "Finished": "no" if study.missing else "yes",
+        }
+        for study in studies
+    )
+    yield Table("Data sets", "Runs on different data are never paired.", sizes, "stability", 2)
+    yield Table(
+        "Pairwise ARI",
+        "The mean agreement between seeds, within each data set, above its 95% interval.",
+        _by_study(studies, lambda _, c: status(c) or display.estimate(mean_score(c, "ari"))),
+        "stability",
+    )
+    labelled = [study for study in studies if study.rare]
+    yield Table(
+        "Coverage of the rare classes",
+        "The mean over each data set's own rare classes, above its 95% interval.",
+        _by_study(labelled, lambda study, c: display.estimate(mean_coverage(c, study.rare))),
+        "coverage",
+    )
+
+
+def _by_study(studies: list[Study], cell: Callable[[Study, Configuration], str]) -> pd.DataFrame:
+    columns = {
+        study.title: {c.title: cell(study, c) + display.noise_note(c) for c in study.configurations}
+        for study in studies
+    }
+    cells = pd.DataFrame(columns).replace(np.nan, "not run")
+    return cells.reset_index(names="Configuration", allow_duplicates=True)
