@@ -5,6 +5,7 @@ import re
 import pandas as pd
 from rich import box
 from rich.console import Console
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -22,7 +23,7 @@ def say(message: str, style: str | None = None) -> None:
 def show_data(data: DataRecord, left_out: list[str]) -> None:
     say(data.title, style="bold")
     for line in display.describe(data):
-        say(f"  {line}")
+        console.print(Padding(_printable(line), (0, 2), expand=False))
     if left_out:
         say("Left out, because they do not fit this data:", style="yellow")
         say("\n".join(f"  {line}" for line in left_out))
@@ -47,6 +48,8 @@ def _show_table(title: str, cells: pd.DataFrame) -> None:
             break
     table.width = width
     console.print(table, crop=False)
+    if optional:
+        say(f"The report also has {' and '.join(optional)}, for which this window is too narrow.")
 
 
 def _table(cells: pd.DataFrame) -> Table:

@@ -18,6 +18,7 @@ from matplotlib.ticker import MaxNLocator
 from reseed.report.figures.palette import INK, MUTED
 
 WIDTH = 10.0  # inches; the width of the page's column
+LETTER = 0.075  # inches; a generous mean width, for making room for names
 STYLE = {
     "text.parse_math": False,
     "font.size": 9,
@@ -50,10 +51,10 @@ def drawing() -> Iterator[None]:
 
 
 def panels(
-    count: int, height: float, width: float = WIDTH, columns: int | None = None
+    count: int, height: float, width: float = WIDTH, *, wrap: bool = True
 ) -> tuple[Figure, list[Axes]]:
-    """A figure with `count` panels in rows of `columns`, each row `height` inches high."""
-    columns = min(columns or count, count)
+    """A figure with `count` panels, each `height` inches high. More than three wrap in twos."""
+    columns = 2 if wrap and count > 3 else count
     rows = -(-count // columns)
     figure = Figure((width, height * rows), layout="constrained")
     grid = figure.add_gridspec(rows, columns)

@@ -12,7 +12,7 @@ from reseed.aggregation.findings import RECOVERED
 from reseed.aggregation.resampling import mean_coverage
 from reseed.report.display import shown_classes
 from reseed.report.figures import curves, rows
-from reseed.report.figures.canvas import colour_bar, panels
+from reseed.report.figures.canvas import LETTER, colour_bar, panels
 from reseed.report.figures.palette import MUTED, SHARE, Palette, ink_on
 
 MOST_PANELS = 3  # of single classes; the heat map has every rare one
@@ -51,10 +51,9 @@ def heat_map(study: Study, palette: Palette) -> Figure:
     headings = [
         f"{rows.class_name(study, i, palette)} (n={study.class_sizes[i]:,})" for i in classes
     ]
-    letter = 0.075  # inches
     cell = min(max(7 / len(classes), 0.24), 0.6)
-    width = max(5, 0.4 + letter * max(map(len, names)) + cell * len(classes))
-    height = 1.2 + letter * max(map(len, headings)) + rows.ROW_HEIGHT * len(names)
+    width = max(5, 0.4 + LETTER * max(map(len, names)) + cell * len(classes))
+    height = 1.2 + LETTER * max(map(len, headings)) + rows.ROW_HEIGHT * len(names)
     figure, (axes,) = panels(1, height, width)
     image = axes.imshow(100 * values, SHARE, vmin=0, vmax=100, aspect="auto", interpolation="none")
     for (row, column), value in np.ndenumerate(100 * values):
@@ -82,12 +81,13 @@ def heat_map(study: Study, palette: Palette) -> Figure:
 
 def capture_against_purity(study: Study, palette: Palette) -> Figure | None:
     shown = [c for c in study.configurations if c.sound.any()]
-    if not shown:
-        return None
     groups = {"Large and rare classes": shown_classes(study)} | _single_classes(study, palette)
     points: dict[str, Any] = {"linestyle": "none", "alpha": 0.8}
     looks = {c.series: palette.series[c.series] | points for c in shown}
-    figure, all_axes = panels(len(groups), 3.2, columns=2)
+    groups = {n: own for n, own in groups.items() if any(c.coverage[own].any() for c in shown)}
+    if not groups:
+        return None
+    figure, all_axes = panels(len(groups), 3.2)
     for axes, (name, classes) in zip(all_axes, groups.items(), strict=True):
         for level in (0.25, RECOVERED, 0.75):
             capture = np.linspace(level, 1)

@@ -1,5 +1,6 @@
 """Scores against the number of prototypes, a curve for each series of configurations."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -19,11 +20,11 @@ def against_capacity(
     configurations: list[Configuration], measures: Mapping[str, Measure], palette: Palette
 ) -> Figure | None:
     """A panel for each measure, under the name of its axis."""
-    capacities = sorted({c.prototypes for c in configurations})
+    capacities = Counter(c.prototypes for c in configurations)
     if len(capacities) < 2:
         return None
     looks = {c.series: palette.series[c.series] for c in configurations}
-    figure, all_axes = panels(len(measures), 3.6 if len(measures) <= 2 else 2.9, columns=2)
+    figure, all_axes = panels(len(measures), 3.6 if len(measures) <= 2 else 2.9)
     for axes, (name, measure) in zip(all_axes, measures.items(), strict=True):
         for series, look in looks.items():
             own = [c for c in configurations if c.series == series]
@@ -48,11 +49,12 @@ def series_legend(
     line_legend(figure, entries)
 
 
-def _capacity_axis(axes: Axes, capacities: list[int]) -> None:
-    """Logarithmic, with ticks at capacities that were run, as far as their labels fit."""
-    ticks = capacities[:1]
-    for capacity in capacities:
-        if capacity / ticks[-1] > (capacities[-1] / capacities[0]) ** (1 / 7):
+def _capacity_axis(axes: Axes, capacities: Counter[int]) -> None:
+    """Logarithmic, with ticks at the capacities that were run most, as far as their labels fit."""
+    least = (max(capacities) / min(capacities)) ** (1 / 8)
+    ticks: list[int] = []
+    for capacity, _ in capacities.most_common():
+        if all(max(capacity / tick, tick / capacity) > least for tick in ticks):
             ticks.append(capacity)
     axes.set(xscale="log", xlabel="Prototypes")
     axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])

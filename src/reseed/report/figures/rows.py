@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from reseed.aggregation import Configuration, Study
 from reseed.report.display import noise_note
-from reseed.report.figures.canvas import label, panels
+from reseed.report.figures.canvas import LETTER, WIDTH, label, panels
 from reseed.report.figures.palette import INK, Palette
 
 ROW_HEIGHT = 0.23  # inches
@@ -25,7 +25,8 @@ def class_name(study: Study, index: int, palette: Palette, most: int = 32) -> st
 
 def row_panels(names: list[str], count: int) -> tuple[Figure, list[Axes]]:
     """Panels side by side. Row i lies at y = i, the first at the top."""
-    figure, all_axes = panels(count, 0.95 + ROW_HEIGHT * len(names))
+    width = max(WIDTH, LETTER * max(map(len, names)) + 1.8 * count)
+    figure, all_axes = panels(count, 0.95 + ROW_HEIGHT * len(names), width, wrap=False)
     for axes in all_axes:
         axes.set(ylim=(len(names) - 0.5, -0.5), yticks=[])
         axes.grid(axis="x")

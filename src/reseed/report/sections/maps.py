@@ -79,7 +79,7 @@ def _one_map(evidence: Evidence, configuration: Configuration) -> Iterator[Block
         planes, features = shown.exhibits["planes"], shown.exhibits["plane_features"]
         low, high = planes.min((1, 2), keepdims=True), planes.max((1, 2), keepdims=True)
         titles = [
-            f"{label(study.data.features[feature], 22)}\n{plane.min():.3g} to {plane.max():.3g}"
+            f"{label(study.data.features[feature], 20)}\n{plane.min():.3g} to {plane.max():.3g}"
             for feature, plane in zip(features, planes, strict=True)
         ]
         scaled = (planes - low) / np.where(high > low, high - low, 1)
