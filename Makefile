@@ -5,6 +5,7 @@ BIN := .venv/bin
 
 demo: install
 	$(BIN)/python run.py -m study=quick
+	@echo "To put the reseed command on your PATH: source $(BIN)/activate"
 
 test: .venv/dev-installed
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal

@@ -6,7 +6,7 @@ import platform
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 
-PARTS = ["sweeps.maps", "fits.paper_shape", "fits.other_shapes"]
+PARTS = ["sweeps.maps", "fits.paper_shape", "fits.other_shapes", "protocol.paper"]
 
 
 def print_rows(part: str) -> None:

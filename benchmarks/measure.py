@@ -15,11 +15,13 @@ from typing import NamedTuple
 class Row(NamedTuple):
     work: str
     ours: float
-    peer: str
-    theirs: float
+    peer: str = ""
+    theirs: float = 0
     note: str = ""
 
     def __str__(self) -> str:
+        if not self.peer:
+            return f"| {self.work} | {duration(self.ours)} | | | | {self.note} |"
         ratio = self.theirs / self.ours
         cells = [self.work, duration(self.ours), self.peer, duration(self.theirs)]
         cells += [f"{ratio:,.{0 if ratio > 20 else 2}f}x", self.note]

@@ -12,6 +12,12 @@ name: null  # the MLflow experiment; by default the data set's name
 sweep: null  # a name for this command's runs; by default made from what it runs
 rare: null  # the classes to follow, such as [a,b]; by default the three smallest
 
+data:
+  path: null  # your own file, in place of the built-in set
+  label: null  # its column of labels
+  log: false  # log2(x + 1)
+  scale: true  # z-score each feature
+
 hydra:
   mode: MULTIRUN  # a single run is a sweep of one: checked, resumed and summarised alike
   job:

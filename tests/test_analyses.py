@@ -22,7 +22,7 @@ def configuration(method, partitions, key=0):
         )
         scores = {"prototypes": 4, "clusters": 4, "fit_seconds": 1 + seed}
         scores["label_nmi"], scores["label_ari"] = metrics.agreement(LABELS, partition)
-        runs.append(StoredRun(identity, "", {}, scores, [], ""))
+        runs.append(StoredRun(identity, "", {}, scores, {}, ""))
     return Configuration.of("test", None, runs, np.array(partitions), LABELS, lambda run: {})
 
 

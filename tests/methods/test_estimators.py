@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from samples import blobs
@@ -94,6 +95,13 @@ def test_a_model_outlives_its_data(estimator):
 def test_a_wrong_setting_is_named(estimator, message):
     with pytest.raises(ReseedError, match=message):
         estimator.fit(np.eye(5))
+
+
+def test_a_geometry_keeps_column_names():
+    frame = pd.DataFrame(np.eye(3), columns=list("abc"))
+    model = reseed.KMeans(2).fit(reseed.Geometry(frame))
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(frame[list("cba")])
 
 
 def test_estimators_need_neither_hydra_nor_mlflow():

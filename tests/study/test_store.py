@@ -51,7 +51,7 @@ def test_more_runs_than_one_page_are_all_aggregated(work):
     work.call("run method=kmeans k=2 seed=0 data.path=cohort.csv")
     experiment = work.store.experiment("cohort")
     (run,) = experiment.runs()
-    result = RunResult(time.time(), {}, {}, run.metrics, experiment.assignments(run))
+    result = RunResult(time.time(), {}, {}, "many", run.metrics, experiment.assignments(run))
     for seed in [*range(1, 1001), 1]:  # the last repeats one, and must not count
         experiment.log_run(replace(run.identity, key=str(seed), seed=seed), result)
     work.call("report")
@@ -84,13 +84,13 @@ def test_damaged_records_are_written_again(work):
     for record in work.folder.glob("mlruns/artifacts/*/*/*.npz"):
         record.write_bytes(b"no")
     assert "missing or damaged" in work.call("report", status=2).err
-    assert "1 of them already done" in work.call("run method=kmeans k=3").out
+    assert "1 already done" in work.call("run method=kmeans k=3").out
 
 
 def test_a_deleted_experiment_does_not_block_its_name(work):
     work.call("run method=kmeans k=3")
     work.store.client.delete_experiment(work.store.experiment("digits").id)
-    assert "0 of them already done" in work.call("run method=kmeans k=3").out
+    assert "0 already done" in work.call("run method=kmeans k=3").out
 
 
 def test_an_experiments_name_is_never_a_path_or_a_query(work):

@@ -60,9 +60,10 @@ def test_a_sweep_from_file_to_tables(work):
 
 def test_a_second_command_runs_only_what_is_missing(work):
     work.call("run -m method=kmeans k=4 seed=0,1")
-    out = work.call("run -m method=kmeans capacity=4 max_iter=300.0 seed=0,1,2").out
-    assert "3 runs, 2 of them already done" in out
+    out = work.call("run -m method=kmeans capacity=4 max_iter=300.0 seed=0,1,2 sweep=more").out
+    assert "3 runs, 2 already done" in out
     assert len(work.runs()) == 3
+    assert all(run.data.tags["sweeps/more"] == "true" for run in work.runs())
 
 
 def test_a_lost_artifact_is_reported_and_computed_again(work):
@@ -78,7 +79,7 @@ def test_a_lost_artifact_is_reported_and_computed_again(work):
 def test_a_stopped_sweep_loses_only_the_run_in_flight(work, stop, status):
     command = f"run {SCRIPTED} -m method=scripted seed=range(4)"
     assert "Traceback" not in work.spawn(command, status, STOP_AT_SEED="2", STOP_WITH=stop).err
-    assert "2 of them already done" in work.call(command).out
+    assert "2 already done" in work.call(command).out
     assert work.statuses() == ["FINISHED"] * 4 + ["KILLED"]
 
 
@@ -120,7 +121,7 @@ def test_edited_data_and_other_preprocessing_are_never_paired_with_the_old(work)
     work.call(command)
     work.call(f"{command} data.scale=false")
     work.write_data(seed=1)
-    assert "0 of them already done" in work.call(command).out
+    assert "0 already done" in work.call(command).out
     work.call("report")
     stability = work.table("stability", "cohort")
     assert stability["runs"].tolist() == [2, 2, 2]
@@ -149,6 +150,8 @@ def test_any_file_name_works_as_typed(work, file):
         ("capacity=0", "capacity=0 is not allowed"),
         ("capacity=9 grid=3", "capacity has no effect"),
         ("scatter_seeds=no", "must be true or false"),
+        ("--seed 3", "Write settings as seed=VALUE"),
+        ("grid=5, 10", "Leave out the space"),
         ("seed=null", "seed=None is not allowed"),
         ("seed=range(", "Cannot read seed=range("),
         ("seed=range(0)", "leaves seed with no value"),

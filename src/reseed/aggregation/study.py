@@ -35,7 +35,8 @@ class Study:
     def rare(self) -> list[int]:
         """The classes to follow: those that the user named, or else the smallest."""
         named = [name for name in self.named_rare or [] if name in self.data.classes]
-        return [self.data.classes.index(name) for name in named] or self.by_size[-RARE_CLASSES:]
+        smallest = (self.by_size[1:] or self.by_size)[-RARE_CLASSES:]  # the largest is never rare
+        return [self.data.classes.index(name) for name in named] or smallest
 
     @property
     def maps(self) -> list[Configuration]:

@@ -49,6 +49,9 @@ class Geometry:
     ) -> None:
         self.X: np.ndarray = check_array(X, dtype=[np.float64, np.float32], order="C")
         self.n_samples, self.n_features = self.X.shape
+        names = [*getattr(X, "columns", ())]
+        named = bool(names) and all(isinstance(name, str) for name in names)
+        self.feature_names = np.array(names, object) if named else None
         self.uses_gram = self._gram_is_affordable() if gram is None else gram
         self.seconds_spent = 0.0
         self._cache = cache

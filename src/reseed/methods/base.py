@@ -31,6 +31,8 @@ class Clusterer(ClusterMixin, BaseEstimator):
             delattr(self, name)
         if isinstance(X, Geometry):
             self.n_features_in_ = X.n_features
+            if X.feature_names is not None:
+                self.feature_names_in_ = X.feature_names
             self.check(X.n_samples, X.n_features)
             self._fit(X)
         else:
@@ -77,6 +79,7 @@ class Clusterer(ClusterMixin, BaseEstimator):
 
     def _new_rows(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
+        X = X.X if isinstance(X, Geometry) else X
         return validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
 
 

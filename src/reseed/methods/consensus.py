@@ -66,7 +66,7 @@ class Consensus(Clusterer):
         votes = np.column_stack([self._voter(seed).fit_predict(geometry) for seed in seeds])
         merges = linkage(_disagreement(votes.astype(np.int32)), "average")
         # Heights tie, so the cut counts merges. It never parts samples that no fit has parted.
-        n_clusters = min(self.n_clusters, np.count_nonzero(merges[:, 2]) + 1)
+        n_clusters = min(self.n_clusters, int(np.count_nonzero(merges[:, 2])) + 1)
         merges[:, 2] = np.arange(len(merges))
         self.labels_ = fcluster(merges, len(votes) - n_clusters - 0.5, "distance") - 1
 

@@ -14,6 +14,16 @@ from reseed.errors import ReseedError, did_you_mean
 from reseed.sweep.arguments import for_hydra, parse_axes
 
 MULTIRUN = {"-m", "--multirun"}
+HYDRAS_OPTIONS = (
+    "--multirun",
+    "--help",
+    "--hydra-help",
+    "--cfg",
+    "--resolve",
+    "--package",
+    "--info",
+    "--config-",
+)
 PACKAGE = Path(__file__).parents[1]
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
 
@@ -37,13 +47,7 @@ def _application(config: DictConfig) -> None:
 
 def run(arguments: list[str]) -> None:
     arguments = [for_hydra(argument) for argument in arguments]
-    for previous, argument in pairwise(["", *arguments]):
-        is_option_value = previous.startswith("-") and previous not in MULTIRUN
-        if not argument.startswith("-") and not is_option_value:
-            if "=" not in argument and not argument.startswith("~"):
-                raise ReseedError(f"Cannot read {argument}. Write key=value, as in data.path=FILE.")
-            if argument.startswith("++"):
-                parse_axes([argument])  # for our wording of a mistake, before Hydra meets it
+    _check_form(arguments)
     # Hydra takes no overrides after an option that follows other overrides.
     sys.argv = ["reseed run", *(argument for argument in arguments if argument not in MULTIRUN)]
     os.environ["HYDRA_FULL_ERROR"] = "1"  # or Hydra prints each error itself, with a traceback
@@ -53,7 +57,7 @@ def run(arguments: list[str]) -> None:
         if not error.options:
             raise ReseedError(str(error).splitlines()[0]) from None
         group, _, choice = str(error.missing_cfg_file).rpartition("/")
-        options = [option for option in error.options if not option.startswith("_")]
+        options = error.options
         hint = " For a file, write data.path=FILE." if group == "data" else ""
         raise ReseedError(
             f"There is no {group} named {choice!r}.{did_you_mean(choice, options)} "
@@ -62,3 +66,18 @@ def run(arguments: list[str]) -> None:
     except (HydraException, OmegaConfBaseException) as error:
         message = str(error) or str(error.__cause__)
         raise ReseedError(message.splitlines()[0].rpartition("interpolation: ")[2]) from None
+
+
+def _check_form(arguments: list[str]) -> None:
+    for previous, argument in pairwise(["", *arguments]):
+        if argument.startswith("--") and not argument.startswith(HYDRAS_OPTIONS):
+            key = argument.lstrip("-").partition("=")[0]
+            raise ReseedError(f"There is no option {argument}. Write settings as {key}=VALUE.")
+        if argument.endswith(","):
+            raise ReseedError(f"{argument} ends in a comma. Leave out the space after it.")
+        is_option_value = previous.startswith("-") and previous not in MULTIRUN
+        if not argument.startswith("-") and not is_option_value:
+            if "=" not in argument and not argument.startswith("~"):
+                raise ReseedError(f"Cannot read {argument}. Write key=value, as in data.path=FILE.")
+            if argument.startswith("++"):
+                parse_axes([argument])  # for our wording of a mistake, before Hydra meets it

@@ -38,7 +38,7 @@ def register(store: Store, batch: Batch, name: str, command: str) -> list[RunIde
         experiment.save_data(batch.data)
         experiment.save_sweep(record)
     experiment.close_abandoned_runs()
-    finished = experiment.finished_among(record.runs)
+    finished = experiment.reuse(record)
     return [identity for identity in batch.launches if identity.key not in finished]
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -59,7 +58,6 @@ class Grid(NamedTuple):
 def plan(request: Request, compose: Callable[[list[str]], DictConfig]) -> list[Launch]:
     """Each method sweeps only the keys that it reads. A key that none reads is an error."""
 
-    @cache  # composing costs as much as a fit, so it is done once per method and data set
     def defaults(method: str, data: str) -> dict[str, Any]:
         raw = to_dict(compose([f"method={method}", f"data={data}"]), resolve=False)
         return {key: value for key, value in raw.items() if key != "hydra"}

@@ -1,5 +1,6 @@
 """One progress bar for jobs that may run in other processes, or on other machines."""
 
+import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,8 @@ from rich import progress
 from rich.console import Console, RenderableType
 
 from reseed.errors import ReseedError
+
+SECONDS_BETWEEN_LINES = 60
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,21 @@ class ProgressBar(progress.Progress):
             speed_estimate_period=600,
         )
         self.add_task("runs", total=total)
+        self._stopped = threading.Event()
+
+    def start(self) -> None:
+        super().start()
+        if not self.console.is_terminal:
+            threading.Thread(target=self._print_now_and_then, daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        super().stop()
+
+    def _print_now_and_then(self) -> None:
+        """A log file cannot be redrawn, and would show nothing until the end."""
+        while not self._stopped.wait(SECONDS_BETWEEN_LINES):
+            self.console.print(self.get_renderable())
 
     def get_renderables(self) -> Iterable[RenderableType]:
         for task in self.task_ids:

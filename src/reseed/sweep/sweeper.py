@@ -2,8 +2,11 @@
 
 import shlex
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
+from hydra.core.config_loader import ConfigLoader
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig, OmegaConf
@@ -15,6 +18,7 @@ from reseed.sweep import train
 from reseed.sweep.arguments import render
 from reseed.sweep.batch import Batch, checked_batches
 from reseed.sweep.claims import claimed, register
+from reseed.sweep.composer import CachingLoader
 from reseed.sweep.plan import Launch, plan
 from reseed.sweep.progress import Counted, ProgressBar
 from reseed.sweep.request import Request
@@ -25,7 +29,9 @@ Failures = dict[str, list[str]]  # the runs that ended in each error
 
 class Sweep:
     def __init__(self, context: HydraContext, task: TaskFunction, config: DictConfig) -> None:
-        self.context, self.task, self.config = context, task, config
+        loader = cast(ConfigLoader, CachingLoader(context.config_loader))
+        self.context = replace(context, config_loader=loader)
+        self.task, self.config = task, config
         self.folder = Path(config.hydra.sweep.dir)
 
     def run(self, arguments: list[str]) -> None:
@@ -47,7 +53,8 @@ class Sweep:
                 for identity in register(store, batch, name, command):
                     missing[index, identity] = batch.launches[identity]
             total = sum(len(batch.launches) for batch in batches)
-            say(f"Sweep {name}: {total:,} runs, {total - len(missing):,} of them already done.")
+            runs = "1 run" if total == 1 else f"{total:,} runs"
+            say(f"Sweep {name}: {runs}, {total - len(missing):,} already done.")
             errors = self._launch(list(missing.values()), name)
 
         failures: Failures = defaultdict(list)

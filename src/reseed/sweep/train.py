@@ -34,7 +34,7 @@ def train_and_evaluate(config: DictConfig) -> None:
     dataset, geometry = load(job.data)
     experiment = _experiment(tracking_uri(), job.experiment(dataset))
     identity = job.identity(dataset)
-    result = RunResult(time.time(), _params(job, dataset), {"sweep": config.sweep} | _versions())
+    result = RunResult(time.time(), _params(job, dataset), _versions(), config.sweep)
     try:
         result.assignments = _fit(job.build(), geometry, result)
         result.metrics |= _scores(result.assignments, dataset)

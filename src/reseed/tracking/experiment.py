@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -43,6 +43,7 @@ class Experiment:
     def log_run(self, identity: RunIdentity, result: RunResult) -> None:
         tags = result.tags | {"reseed.identity": json.dumps(asdict(identity))}
         tags["config"] = identity.configuration  # to group by in the UI
+        tags |= {"sweep": result.sweep, _membership(result.sweep): "true"}
         if result.warnings:
             tags["warnings"] = "\n".join(result.warnings)[:MAX_TAG_LENGTH]
         if result.error:
@@ -52,7 +53,7 @@ class Experiment:
             now = int(time.time() * 1000)
             self._client.log_batch(
                 run.run_id,
-                [entities.Metric(metric_key(k), v, now, 0) for k, v in result.metrics.items()],
+                [entities.Metric(safe_key(k), v, now, 0) for k, v in result.metrics.items()],
                 [entities.Param(key, str(value)) for key, value in result.params.items()],
             )
             if result.assignments is not None:
@@ -91,16 +92,22 @@ class Experiment:
                             run.info.run_id,
                             run.data.params,
                             run.data.metrics,
-                            tags.get("warnings", "").splitlines(),
+                            tags,
                             run.info.artifact_uri,
                         )
                     )
         return found
 
-    def finished_among(self, keys: Collection[str]) -> set[str]:
-        """Those of these fits that are stored whole."""
-        wanted = (run for run in self.runs() if run.identity.key in keys)
-        return {run.identity.key for run in wanted if self.assignments(run) is not None}
+    def reuse(self, plan: SweepRecord) -> set[str]:
+        """The keys of the planned fits that are stored whole, now tagged as this sweep's too."""
+        found, tag = set(), _membership(plan.name)
+        for run in self.runs():
+            if run.identity.key in plan.runs and self.assignments(run) is not None:
+                found.add(run.identity.key)
+                if tag not in run.tags:
+                    with self.store.explaining_errors():
+                        self._client.set_tag(run.run_id, tag, "true")
+        return found
 
     def assignments(self, run: StoredRun) -> np.ndarray | None:
         """None if the artifact is lost or damaged."""
@@ -164,7 +171,11 @@ class Experiment:
                 return
 
 
-def metric_key(name: str) -> str:
+def _membership(sweep: str) -> str:
+    return safe_key(f"sweeps/{sweep}")
+
+
+def safe_key(name: str) -> str:
     """`name` in the characters that MLflow allows, and distinct for distinct names."""
     group, slash, rest = name.partition("/")
     safe = re.sub(r"[^\w\- ]", "_", rest).strip()[:100]

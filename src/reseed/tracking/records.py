@@ -47,6 +47,7 @@ class RunResult:
     started: float
     params: dict[str, Any]
     tags: dict[str, str]
+    sweep: str
     metrics: dict[str, float] = field(default_factory=dict)
     assignments: np.ndarray | None = None
     exhibits: dict[str, np.ndarray] = field(default_factory=dict)
@@ -62,8 +63,12 @@ class StoredRun:
     run_id: str
     params: dict[str, str]
     metrics: dict[str, float]
-    warnings: list[str]
+    tags: dict[str, str]
     artifact_uri: str
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.tags.get("warnings", "").splitlines()
 
 
 @dataclass(frozen=True)

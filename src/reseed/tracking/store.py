@@ -68,8 +68,8 @@ class Store:
         except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError, ImportError) as error:
             problem = f"{self.database or self.uri} ({str(error).strip().splitlines()[0]})"
             raise ReseedError(
-                f"Could not use the MLflow store at {without_credentials(problem, self.uri)}. Check "
-                "that it can be reached and written, or set MLFLOW_TRACKING_URI to another."
+                f"Could not use the MLflow store at {without_credentials(problem, self.uri)}. "
+                "Check that it can be reached and written, or set MLFLOW_TRACKING_URI to another."
             ) from None
 
     def names(self) -> list[str]:

@@ -31,9 +31,11 @@ def runs_page(port: int, experiment: Experiment) -> str:
 def serve(store: Store, port: int) -> NoReturn:
     """Become the server, so that whatever stops this process stops it."""
     command = [sys.executable, "-m", "mlflow", "server", "--host", LOOPBACK, "--port", str(port)]
-    command += ["--workers", "1", "--uvicorn-opts", "--log-level warning"]
+    command += ["--workers", "1", "--uvicorn-opts", "--log-level critical"]
+    command += ["--allowed-hosts", f"{LOOPBACK}:{port},localhost:{port}"]
     environment = {
         "MLFLOW_BACKEND_STORE_URI": store.uri,  # not an argument, which other users could read
+        "PYTHONWARNINGS": "ignore",
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
     }
     os.execve(sys.executable, command, os.environ | environment)

@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit, prange
+from numba import njit
 from scipy.sparse import csr_array
 
+from reseed.parallel import split_among_threads
+
 ROUNDING = 1e-12  # relative differences below this are noise
-TILE = 2560  # columns per parallel task: long enough to stream, short enough to stay in cache
 
 
 class Solution(NamedTuple):
@@ -89,7 +90,12 @@ class _Centres:
         return self.scale[centre] * self.sums[self.source[centre], self.samples]
 
     def nearest(self) -> tuple[np.ndarray, np.ndarray]:
-        return _nearest(self.sums, self.source, 2 * self.scale, self.norms)
+        """Each sample's nearest centre, and its squared distance less its own squared norm."""
+        n = len(self.gram)
+        found = np.empty(n, np.int32), np.full(n, np.inf)
+        given = self.sums, self.source, 2 * self.scale, self.norms
+        split_among_threads(_nearest, n, self.sums.size, *given, *found)
+        return found
 
     def move_to_means(self, member: np.ndarray) -> float:
         """Returns the centres' summed squared shift."""
@@ -106,7 +112,8 @@ class _Centres:
         if len(moved) == len(member):
             self.sums[:], self.member = 0, np.full_like(member, -1)
         moved = moved[np.argsort(member[moved], kind="stable")]
-        _move(self.gram, self.sums, moved, self.member, member)
+        given = self.gram, self.sums, moved, self.member, member
+        split_among_threads(_move, len(member), len(member) * len(moved), *given)
 
         squared_sums = np.bincount(member, self.sums[member, self.samples], self.k)
         norms = scale**2 * squared_sums[source]
@@ -146,29 +153,17 @@ def _refill_empty(labels: np.ndarray, norms: np.ndarray, scores: np.ndarray, k: 
     return member
 
 
-@njit(cache=True, parallel=True)
+@njit(cache=True, nogil=True)
 def _nearest(
-    sums: np.ndarray, source: np.ndarray, slope: np.ndarray, norms: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    n = sums.shape[1]
-    labels, scores = np.empty(n, np.int32), np.empty(n)
-    for tile in prange((n + TILE - 1) // TILE):
-        columns = slice(tile * TILE, (tile + 1) * TILE)
-        _nearest_in_tile(sums, columns, source, slope, norms, labels[columns], scores[columns])
-    return labels, scores
-
-
-@njit(cache=True)
-def _nearest_in_tile(
-    sums: np.ndarray,
     columns: slice,
+    sums: np.ndarray,
     source: np.ndarray,
     slope: np.ndarray,
     norms: np.ndarray,
-    labels: np.ndarray,
-    scores: np.ndarray,
+    all_labels: np.ndarray,
+    all_scores: np.ndarray,
 ) -> None:
-    scores[:] = np.inf
+    labels, scores = all_labels[columns], all_scores[columns]
     for c in range(len(norms)):
         row, offset, factor = sums[source[c]][columns], norms[c], slope[c]
         for i in range(len(row)):
@@ -177,18 +172,23 @@ def _nearest_in_tile(
                 scores[i], labels[i] = score, c
 
 
-@njit(cache=True, parallel=True)
+@njit(cache=True, nogil=True)
 def _move(
-    gram: np.ndarray, sums: np.ndarray, moved: np.ndarray, old: np.ndarray, new: np.ndarray
+    columns: slice,
+    gram: np.ndarray,
+    sums: np.ndarray,
+    moved: np.ndarray,
+    old: np.ndarray,
+    new: np.ndarray,
 ) -> None:
     """Threads split the columns, so that no sum depends on how many threads there are."""
-    for tile in prange((len(gram) + TILE - 1) // TILE):
-        columns = slice(tile * TILE, (tile + 1) * TILE)
-        for i in moved:
-            row, gaining = gram[i][columns], sums[new[i]][columns]
+    for i in moved:
+        row, gaining = gram[i][columns], sums[new[i]][columns]
+        if old[i] < 0:
             for j in range(len(row)):
                 gaining[j] += row[j]
-            if old[i] >= 0:
-                losing = sums[old[i]][columns]
-                for j in range(len(row)):
-                    losing[j] -= row[j]
+        else:
+            losing = sums[old[i]][columns]
+            for j in range(len(row)):
+                gaining[j] += row[j]
+                losing[j] -= row[j]
