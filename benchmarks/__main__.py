@@ -6,7 +6,7 @@ import platform
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 
-PARTS = ["sweeps.maps", "fits.paper_shape", "fits.other_shapes", "protocol.paper"]
+PARTS = ["sweeps.maps", "fits.paper_shape", "fits.other_shapes", "protocol.paper", "reading.text"]
 
 
 def print_rows(part: str) -> None:

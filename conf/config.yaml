@@ -14,9 +14,22 @@ rare: null  # the classes to follow, such as [a,b]; by default the three smalles
 
 data:
   path: null  # your own file, in place of the built-in set
-  label: null  # its column of labels
+  transpose: null  # true if its rows are features; by default worked out from the file
+  sheet: null  # of a workbook
+  layer: null  # of an .h5ad: a layer, raw, or an embedding such as X_pca
+  label: null  # the column, row or annotation that holds the labels
+  label_file: null  # a second file with sample ids and labels, or a .cls
+  label_prefix: false  # true takes `brain` from the id `brain.391`
+  # Preprocessing, in the order in which it applies.
+  missing: median  # or refuse
+  clip: null  # [low,high]
+  normalize: false  # scale each sample's counts to this total; true for the median total
   log: false  # log2(x + 1)
-  scale: true  # z-score each feature
+  standardize_samples: false
+  top_features: null  # keep this many, by variance
+  scale: true  # z-score each feature; or robust, or false
+  pca: null  # keep this many principal components
+  unit_length: false  # for cosine distance
 
 hydra:
   mode: MULTIRUN  # a single run is a sweep of one: checked, resumed and summarised alike

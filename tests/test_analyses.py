@@ -20,7 +20,7 @@ def configuration(method, partitions, key=0):
         identity = RunIdentity(
             digest(method, key, seed), method, "data", method, "k=4", seed, False
         )
-        scores = {"prototypes": 4, "clusters": 4, "fit_seconds": 1 + seed}
+        scores = {"prototypes": 4, "clusters": len(set(partition)), "fit_seconds": 1 + seed}
         scores["label_nmi"], scores["label_ari"] = metrics.agreement(LABELS, partition)
         runs.append(StoredRun(identity, "", {}, scores, {}, ""))
     return Configuration.of("test", None, runs, np.array(partitions), LABELS, lambda run: {})
@@ -55,6 +55,22 @@ def test_equal_methods_rarely_beat_each_other_where_mann_whitney_often_says_so(r
         paper_claims += mannwhitneyu(a.scores("ari"), b.scores("ari")).pvalue < 0.05
     assert claims <= 10
     assert paper_claims > 20
+
+
+@pytest.mark.parametrize("runs", [5, 8])
+def test_intervals_on_few_runs_cover_the_truth(runs):
+    truth = configuration("a", noisy(600, 0.5)).scores("label_ari").mean()
+    trials = (configuration("a", noisy(runs, 0.5, trial), trial) for trial in range(1, 151))
+    intervals = np.array([resampling.mean_score(c, "label_ari").interval for c in trials])
+    assert np.mean((intervals[:, 0] < truth) & (truth < intervals[:, 1])) > 0.9
+
+
+def test_a_list_of_the_samples_wins_nothing_and_its_coverage_is_chance():
+    singles = configuration("singles", [np.arange(len(LABELS))] * 5)
+    assert_allclose([singles.coverage, singles.chance], 1)
+    both = study(singles, configuration("b", noisy(5, 0.3)))
+    assert [c.method for c in both.ranked] == ["b"]
+    assert both.ranked[0].chance[3] < 0.05
 
 
 def test_a_real_difference_is_found_and_said():

@@ -5,10 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from reseed.methods import *  # noqa: F403
+    from reseed.notebook import run_study as run_study
 
 
 def __getattr__(name: str) -> Any:
     # scikit-learn and numba take a second to import, which `reseed --help` must not wait for.
+    if name == "run_study":
+        return import_module("reseed.notebook").run_study
     if name[:1].isupper():
         return getattr(import_module("reseed.methods"), name)
     raise AttributeError(f"module 'reseed' has no attribute {name!r}")

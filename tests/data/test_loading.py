@@ -18,7 +18,7 @@ TABLE = "id,label,a\ns,x,1\nt,y,2\n"
 @pytest.mark.parametrize("name", builtin.BUILTIN)
 def test_each_config_declares_every_key(name):
     with initialize_config_dir(str(Path(__file__).parents[2] / "conf"), version_base=None):
-        assert compose(f"data/{name}").data == {**DEFAULTS, "builtin": name}
+        assert compose("config", [f"data={name}"]).data == {**DEFAULTS, "builtin": name}
 
 
 def test_digits_are_real_and_imbalanced(cache):
@@ -74,7 +74,7 @@ def test_labels_change_the_fingerprint_and_preprocessing_both_keys(read):
         ({"path": ["a", "b"]}, "data.path must be one name"),
         ({"label": "kind"}, "Add data.path"),
         ({"path": "tabel.csv"}, "There is no file .*Did you mean 'table.csv'"),
-        ({"path": "."}, "Set data.path to a readable file"),
+        ({"path": "."}, "is a folder"),
         ({"path": "table.doc"}, "must end in one of .csv"),
     ],
 )

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.preprocessing import StandardScaler
 
-from reseed.data import preprocessing, table
+from reseed.data import cleaning, table
 from reseed.errors import ReseedError
 
 
@@ -37,7 +37,7 @@ def test_empty_samples_and_features_are_left_out(read_arrays):
         "124567",
         "134",
     )
-    assert data.notes[1:] == (
+    assert data.notes[2:] == (
         "Samples with no values are left out: '3'.",
         "Features with no values are left out: '2'.",
     )
@@ -47,7 +47,7 @@ def test_empty_samples_and_features_are_left_out(read_arrays):
     ("offset", "scale", "dtype"), [(0, False, "f4"), (2e9, True, "f4"), (2e9, False, "f8")]
 )
 def test_large_matrices_are_float32_unless_it_blurs(read_arrays, monkeypatch, offset, scale, dtype):
-    monkeypatch.setattr(preprocessing, "MAX_FLOAT64_CELLS", 3)
+    monkeypatch.setattr(cleaning, "MAX_FLOAT64_CELLS", 3)
     X = offset + np.array([[0.0], [1], [2], [5]])
     data = read_arrays({"X": X}, scale=scale)
     assert data.X.dtype == dtype

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reseed.data.readers import text
+from reseed.data.readers import DataFile, Options, records
 from reseed.errors import ReseedError
 
 CLEAN = "id,label,mass,depth\n007,Süd,1.5,-2\n008,NA,0.25,30\n010,Süd,4,1e3\n"
@@ -36,6 +36,7 @@ SAVED = {
     "no final newline": CLEAN.rstrip(),
     "total": CLEAN + "Total,,5.75,1028\n",
     "footnote": CLEAN + "Source: survey,,,\n",
+    "spaces between cells": CLEAN.replace(",", "   "),
     "R": '"label" \t"mass"\t"depth"\n' + CLEAN.replace(",", "\t").split("\n", 1)[1],
 }
 
@@ -47,7 +48,10 @@ def test_clean_file(read):
     assert data.ids.tolist() == ["007", "008", "010"]
     assert data.features.tolist() == ["mass", "depth"]
     assert (data.labels.tolist(), data.classes) == ([0, 1, 0], ("Süd", "NA"))
-    assert data.notes == ("Ids come from the column 'id'.", "Labels come from the column 'label'.")
+    assert data.notes[:2] == (
+        "Ids come from the column 'id'.",
+        "Labels come from the column 'label'.",
+    )
     assert not data.synthetic
 
 
@@ -155,7 +159,7 @@ def test_wrong_label_gets_near_matches(read):
 
 @pytest.mark.parametrize("row", [0, 149])
 def test_stray_word_in_any_block(read, monkeypatch, row):
-    monkeypatch.setattr(text, "BLOCK_CELLS", 2)
+    monkeypatch.setattr(records, "BLOCK_CELLS", 2)
     with pytest.raises(ReseedError, match=f"Row {row + 2} has 'oops'"):
         read("a,b\n" + "1,2\n" * row + "1,oops\n" + "1,2\n" * (149 - row))
 
@@ -170,14 +174,16 @@ NUMBERS = st.floats(allow_nan=False, allow_infinity=False)
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC]),
     block_cells=st.integers(1, 30),
 )
-def test_what_csv_writes_is_read_back(rows, delimiter, quoting, block_cells):
+def test_what_csv_writes_is_read_back(tmp_path_factory, rows, delimiter, quoting, block_cells):
     rows = [("s", 0.5, "t", 2.0), *rows]
     file = io.StringIO()
     writer = csv.writer(file, delimiter=delimiter, quoting=quoting)
     writer.writerows([("id", "a", "label", "b"), *rows])
+    path = tmp_path_factory.getbasetemp() / "written.csv"
+    path.write_bytes(file.getvalue().encode())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(text, "BLOCK_CELLS", block_cells)
-        table = text.read(io.BytesIO(file.getvalue().encode()), None)
+        patch.setattr(records, "BLOCK_CELLS", block_cells)
+        table = DataFile(path).read(Options())
     ids, a, labels, b = zip(*rows, strict=True)
     assert (tuple(table.ids), tuple(table.labels)) == (ids, labels)
     np.testing.assert_array_equal(table.values.T, [a, b])

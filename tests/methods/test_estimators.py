@@ -110,3 +110,8 @@ def test_estimators_need_neither_hydra_nor_mlflow():
         "print([name for name in ('hydra', 'mlflow') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_a_fit_beyond_memory_is_refused_with_its_size():
+    with pytest.raises(ReseedError, match=r"SOM on 50 x 900,000,000 needs about 6,120\.0 GB"):
+        reseed.SOM(20).check(50, 900_000_000)

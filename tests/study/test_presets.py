@@ -5,6 +5,8 @@ from workspace import TESTS
 
 STUDY = """
 seed: range(2)
+sweep: 010
+rare: [a, b]
 data: {path: cohort.csv, log: false}
 sweeps:
   - {method: kmeans, k: [3, 400], n_init: [1, 2]}
@@ -29,6 +31,8 @@ def test_a_users_study_gives_each_method_its_grid_and_lists_what_does_not_fit(wo
         "kmeans k=3 seed=1",
         "som grid=3 steps=200 seed=7",
     ]
+    assert "Sweep 010:" in out
+    assert "a (n=36)" in out
     left_out = "kmeans k=400: k=400 is more than the 90 samples"
     assert left_out in out
     assert left_out in (work.folder / "reports/cohort/index.html").read_text()

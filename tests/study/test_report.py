@@ -104,11 +104,11 @@ def test_experiments_and_sweeps_are_compared_and_different_data_never_paired(wor
 
     work.call("run -m method=kmeans k=3 seed=2,3,4 data.path=a.csv sweep=late")
     work.call("report name=a sweep=[early,late]")
-    assert work.table("stability", "a").set_index("sweep")["runs"].to_dict() == {
+    assert work.table("stability", "a@early+late").set_index("sweep")["runs"].to_dict() == {
         "early": 2,
         "late": 3,
     }
-    assert all(f"kmeans k=3 [{sweep}]" in html(work, "a") for sweep in ("early", "late"))
+    assert all(f"kmeans k=3 [{sweep}]" in html(work, "a@early+late") for sweep in ("early", "late"))
 
 
 def test_an_unfinished_study_says_what_is_missing(work):
@@ -122,18 +122,21 @@ def test_an_unfinished_study_says_what_is_missing(work):
 
 def test_a_report_replaces_and_logs_only_its_own_files(work, tmp_path_factory):
     work.write_data(classes=None)
-    work.call(f"{MAP} grid=2")
+    work.call(f"{MAP} grid=2 seed=0")
     work.call("run -m method=kmeans k=3 seed=0,1 data.path=cohort.csv sweep=plain")
     work.call("report")
     notes = folder(work) / "figures" / "mine.png"
     notes.write_text("mine")
-    work.call("report sweep=plain")
+    work.store.client.delete_run(
+        next(r for r in work.runs("cohort") if "grid" in r.data.params).info.run_id
+    )
+    work.call("report")
     assert figures(work) == {"stability"}
     assert not (folder(work) / "map_quality.csv").exists()
     assert notes.read_text() == "mine"
 
     client, experiment = work.store.client, work.store.experiment("cohort").id
-    (run,) = client.search_runs([experiment], "run_name = 'Report: cohort (plain)'")
+    (run,) = client.search_runs([experiment], "run_name = 'Report: cohort'")
     logged = Path(client.download_artifacts(run.info.run_id, "", tmp_path_factory.mktemp("logged")))
     assert {path.name for path in logged.glob("figures/*")} == {"stability.png", "stability.svg"}
     for name in ("index.html", "stability.csv"):

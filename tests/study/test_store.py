@@ -24,7 +24,7 @@ def test_degenerate_and_seedless_runs_are_never_called_stable(work):
     assert table["nmi_mean"].isna().tolist() == [True, True, False, True]
     assert table["degenerate_runs"].tolist() == [2, 2, 0, 0]
     assert table["runs"].tolist() == [2, 2, 2, 1]
-    assert table["noise_share"].tolist() == [1, 0, 0, 0]
+    assert table["noise_share"].tolist() == [0, 1, 0, 0]
 
 
 def test_class_names_stay_distinct_and_stay_text(work):

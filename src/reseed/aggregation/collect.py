@@ -79,7 +79,9 @@ def _study(data: DataRecord, sources: list[Source], rare: list[str] | None) -> S
             if plan.fingerprint == data.fingerprint:
                 missing += _missing(plan, present)
                 left_out += plan.left_out
-    found.sort(key=lambda c: (c.method, c.prototypes, _naturally(c.config)))
+    found.sort(
+        key=lambda c: (c.method, c.has_fixed_capacity and c.prototypes, _naturally(c.config))
+    )
     for origin in ("experiment", "sweep"):
         if len({getattr(c, origin) for c in found}) > 1:
             for c in found:
@@ -125,7 +127,7 @@ def _missing(plan: SweepRecord, present: set[str]) -> list[str]:
     listed = ", ".join(f"{count} of {config}" for config, count in counts.items())
     return [
         f"Sweep {plan.name} lacks {counts.total():,} of its {len(plan.runs):,} runs: {listed}. "
-        f"To finish it: reseed run -m {plan.command}"
+        f"To finish it:\nreseed run -m {plan.command}"
     ]
 
 

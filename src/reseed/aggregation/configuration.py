@@ -39,6 +39,7 @@ class Configuration:
     purity: np.ndarray
     coherence: np.ndarray  # NaN unless the runs are maps
     aspect_ratio: np.ndarray
+    chance: np.ndarray  # (n_classes,), the coverage of shuffled labels
     qualifier: str = ""  # what tells it from its namesakes in a study
 
     @classmethod
@@ -60,12 +61,17 @@ class Configuration:
 
         n_classes = 0 if labels is None else labels.max() + 1
         scores = np.full((4, len(runs), n_classes), np.nan)
+        chance = np.zeros(0)
         if labels is not None:
+            chance = metrics.chance_coverage(labels, partitions)
             for index, partition in enumerate(partitions):
                 scores[:2, index] = metrics.class_scores(labels, partition)[:2]
                 if shown.lattice:
                     scores[2:, index] = metrics.territories(labels, partition, shown.lattice)
-        return cls(experiment, sweep, runs, sound, pairs, shown, *scores)
+        capture, purity, territory = scores[0], scores[1], (scores[2], scores[3])
+        return cls(
+            experiment, sweep, runs, sound, pairs, shown, capture, purity, *territory, chance
+        )
 
     @property
     def method(self) -> str:
@@ -112,6 +118,10 @@ class Configuration:
         return round(
             np.median(self.metric("prototypes" if self.has_fixed_capacity else "clusters"))
         )
+
+    @property
+    def noise_share(self) -> float:
+        return float(self.metric("noise_share").mean())
 
     @cached_property
     def coverage(self) -> np.ndarray:

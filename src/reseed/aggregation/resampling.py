@@ -7,6 +7,7 @@ taking the pairs of what was drawn, keeps that dependence.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
 from reseed import metrics
 from reseed.aggregation.configuration import Configuration
@@ -43,23 +44,33 @@ def mean_score(configuration: Configuration, score: str) -> Estimate:
         return Estimate(np.nan, np.full(DRAWS, np.nan))
     counts = _draw_counts(configuration, int(configuration.sound.sum()))
     if score in configuration.pairs._fields:
-        return Estimate(values.mean(), mean_over_pairs(getattr(configuration.pairs, score), counts))
-    return Estimate(values.mean(), counts @ values / len(values))
+        draws = mean_over_pairs(getattr(configuration.pairs, score), counts)
+    else:
+        draws = counts @ values / len(values)
+    return Estimate(values.mean(), _widened(values.mean(), draws, counts.shape[1], least=-1))
 
 
 def mean_coverage(configuration: Configuration, classes: list[int]) -> Estimate:
     """Effective coverage, averaged over these classes."""
-    capture, purity = configuration.capture[:, classes], configuration.purity[:, classes]
-    counts = _draw_counts(configuration, len(capture))
-    draws = metrics.effective_coverage(capture, purity, counts).mean(axis=1)
+    draws = _coverage_draws(configuration, classes).mean(axis=1)
     return Estimate(configuration.coverage[classes].mean(), draws)
 
 
 def coverage_intervals(configuration: Configuration) -> np.ndarray:
     """(2, n_classes): what `mean_coverage` gives for each class alone, from one resampling."""
-    counts = _draw_counts(configuration, len(configuration.runs))
-    draws = metrics.effective_coverage(configuration.capture, configuration.purity, counts)
-    return np.quantile(draws, TAILS, axis=0)
+    return np.quantile(_coverage_draws(configuration, slice(None)), TAILS, axis=0)
+
+
+def _coverage_draws(c: Configuration, classes: list[int] | slice) -> np.ndarray:
+    counts = _draw_counts(c, len(c.runs))
+    draws = metrics.effective_coverage(c.capture[:, classes], c.purity[:, classes], counts)
+    return _widened(c.coverage[classes], draws, len(c.runs), least=0)
+
+
+def _widened(value: float | np.ndarray, draws: np.ndarray, n_runs: int, least: int) -> np.ndarray:
+    """As Student's t widens the normal: few runs also say little about their own spread."""
+    factor = stdtrit(max(n_runs - 1, 1), TAILS[1]) / ndtri(TAILS[1])
+    return np.clip(value + factor * (draws - value), least, 1)
 
 
 def mean_over_pairs(agreement: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy.stats import mannwhitneyu
 
-from reseed.aggregation.resampling import mean_over_pairs, mean_score
+from reseed.aggregation.configuration import Configuration
+from reseed.aggregation.resampling import Estimate, mean_coverage, mean_over_pairs, mean_score
 from reseed.aggregation.study import Study
 from reseed.aggregation.tables import identify, spread
 
 PAIRWISE = ("nmi", "ari")
+WITH_LABELS = ("rare_coverage", "label_nmi", "label_ari")
 MAX_FREELY_COMPARED = 40
 SUBSETS = 300
 
@@ -20,14 +22,15 @@ def comparisons(study: Study) -> pd.DataFrame:
 
     Pairs are those of equal capacity and, if they are not too many, all at default settings.
     """
-    plain = [c for c in study.configurations if not c.variant]
+    plain = [c for c in study.configurations if not c.variant] or study.configurations
     free = set(plain if len(plain) <= MAX_FREELY_COMPARED else [])
     rows = []
-    for score in PAIRWISE + (("label_nmi", "label_ari") if study.rare else ()):
-        means = {c: mean_score(c, score) for c in study.configurations if len(c.scores(score))}
+    for score in PAIRWISE + (WITH_LABELS if study.labelled else ()):
+        scored = {c: _values_and_mean(study, c, score) for c in study.configurations}
+        means = {c: mean for c, (values, mean) in scored.items() if len(values) and c.sound.any()}
         for a, b in combinations(sorted(means, key=lambda c: -means[c].value), 2):
             if a.prototypes == b.prototypes or {a, b} <= free:
-                first, second = a.scores(score), b.scores(score)
+                first, second = scored[a][0], scored[b][0]
                 u, p = mannwhitneyu(first, second, method="asymptotic")
                 difference = means[a] - means[b]
                 rows.append(
@@ -50,13 +53,20 @@ def comparisons(study: Study) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def _values_and_mean(study: Study, c: Configuration, score: str) -> tuple[np.ndarray, Estimate]:
+    if score != "rare_coverage":
+        return c.scores(score), mean_score(c, score)
+    per_run = np.nan_to_num(c.capture * c.purity)[:, study.rare].mean(axis=1)
+    return per_run, mean_coverage(c, study.rare)
+
+
 def convergence(study: Study) -> pd.DataFrame:
     """How the mean pairwise scores vary over random subsets of the runs, by their size.
 
     Subsets overlap more as they grow, so `_std` reaches zero whatever the data. `_error`
     corrects for that, and is what a new set of so many seeds would show.
     """
-    rows = []
+    rows: list[dict] = []
     for c in study.configurations:
         n_runs = int(c.sound.sum())
         ranks = np.random.default_rng(0).random((SUBSETS, n_runs)).argsort(axis=1)
@@ -67,6 +77,9 @@ def convergence(study: Study) -> pd.DataFrame:
                 row |= spread(score, means)
                 unseen = 1 - size / n_runs
                 row[f"{score}_error"] = row[f"{score}_std"] / np.sqrt(unseen or np.nan)
+                if not unseen:  # the last step, continued as 1 / sqrt(size)
+                    last = rows[-1]
+                    row[f"{score}_error"] = last[f"{score}_error"] * np.sqrt(last["seeds"] / size)
             rows.append(row)
     return pd.DataFrame(rows)
 
@@ -81,7 +94,7 @@ def seed_blocks(study: Study) -> pd.DataFrame:
                 difference = mean_score(scattered, score) - mean_score(block, score)
                 rows.append(
                     identify(study, block)
-                    | {"score": score}
+                    | {"configuration": block.title, "score": score}
                     | spread("block", block.scores(score))
                     | spread("scattered", scattered.scores(score))
                     | {"difference": difference.value}

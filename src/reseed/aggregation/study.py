@@ -9,7 +9,8 @@ from reseed.errors import ReseedError, did_you_mean
 from reseed.tracking import DataRecord
 
 RARE_CLASSES = 3
-WELL_OCCUPIED = 0.95
+WELL_OCCUPIED = 0.8
+LEAST_CLUSTER_SIZE = 3
 
 
 @dataclass(eq=False)
@@ -25,6 +26,17 @@ class Study:
     @property
     def class_sizes(self) -> np.ndarray:
         return self.data.class_sizes
+
+    @property
+    def labelled(self) -> bool:
+        return self.data.labels is not None
+
+    @property
+    def ranked(self) -> list[Configuration]:
+        """Those that may win a ranking: not degenerate, and not mere lists of the samples."""
+        sound = [c for c in self.configurations if c.sound.any()]
+        most = len(self.data.ids) / LEAST_CLUSTER_SIZE
+        return [c for c in sound if c.metric("clusters").mean() <= most] or sound
 
     @property
     def by_size(self) -> list[int]:
@@ -49,8 +61,8 @@ class Study:
         def merit(c: Configuration) -> tuple[float, int, bool]:
             return min(c.metric("occupancy").mean(), WELL_OCCUPIED), c.prototypes, not c.variant
 
-        methods = dict.fromkeys(c.method for c in self.maps)
-        return [max((c for c in self.maps if c.method == m), key=merit) for m in methods]
+        best = {(c.method, c.qualifier): c for c in sorted(self.maps, key=merit)}
+        return [c for c in self.maps if c in best.values()]
 
 
 def require_classes(names: list[str] | None, data: list[DataRecord]) -> None:

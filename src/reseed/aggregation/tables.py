@@ -58,7 +58,7 @@ def stability(study: Study) -> pd.DataFrame:
         | spread("label_ari", c.scores("label_ari"))
         | spread("clusters", c.metric("clusters"))
         | {
-            "noise_share": c.metric("noise_share").mean(),
+            "noise_share": c.noise_share,
             "pairs": len(c.scores("nmi")),
             "degenerate_runs": int((~c.sound).sum()),
             "status": status(c),
@@ -72,10 +72,18 @@ def stability(study: Study) -> pd.DataFrame:
 def coverage(study: Study) -> pd.DataFrame:
     """A row per configuration and class. Without labels it has no rows."""
     columns = ["class", "size", "capture", "purity", "coverage", "capture_std", "purity_std"]
-    columns += ["rare", "runs", "runs_dominant", "noise_share", "coverage_low", "coverage_high"]
+    columns += [
+        "rare",
+        "runs",
+        "runs_dominant",
+        "noise_share",
+        "coverage_low",
+        "coverage_high",
+        "chance",
+    ]
     rows = []
     for c in study.configurations:
-        shared = identify(study, c) | {"noise_share": c.metric("noise_share").mean()}
+        shared = identify(study, c) | {"noise_share": c.noise_share}
         low, high = coverage_intervals(c)
         for index in study.by_size:
             capture = spread("capture", c.capture[:, index])
@@ -91,6 +99,7 @@ def coverage(study: Study) -> pd.DataFrame:
                     "capture": capture["capture_mean"],
                     "purity": purity["purity_mean"],
                     "coverage": c.coverage[index],
+                    "chance": c.chance[index],
                     "rare": index in study.rare,
                     "runs": len(c.runs),
                     "runs_dominant": int((c.capture[:, index] > 0).sum()),

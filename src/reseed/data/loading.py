@@ -10,14 +10,15 @@ import numpy as np
 
 from reseed.cache import Arrays, Cache, digest
 from reseed.data.builtin import BUILTIN
+from reseed.data.cleaning import clean, settle
 from reseed.data.dataset import Dataset
-from reseed.data.preprocessing import leave_out_empty, preprocess
-from reseed.data.readers import DataFile
+from reseed.data.preprocessing import preprocess
 from reseed.data.settings import Settings
+from reseed.data.sources import UsersData
 from reseed.data.table import Table, listing
 from reseed.errors import ReseedError
 
-VERSION = 1  # raise it whenever the same file or built-in set would load differently
+VERSION = 2  # raise it whenever the same file or built-in set would load differently
 MAX_CLASSES = 1000
 
 
@@ -26,13 +27,14 @@ def load(settings: Mapping[str, Any], cache: Cache) -> Dataset:
     chosen = Settings.parse(settings)
     read: Callable[[], Table]
     if chosen.path:
-        file = DataFile(chosen.path)
-        name, source, synthetic = file.name, file.content_key(), False
-        read = partial(file.read, chosen.label)
+        files = UsersData(chosen)
+        name, source, synthetic, read = files.file.name, files.content_key(), False, files.read
+        if files.file.is_slow_to_read:
+            read = partial(_read_once, read, f"table-{digest(VERSION, source)}", cache)
     else:
-        name = source = chosen.builtin
+        name = source = str(chosen.builtin)
         read, synthetic = BUILTIN[name]
-    key = digest(VERSION, source, chosen.label, chosen.preprocessing)
+    key = digest(VERSION, source, chosen.preprocessing)
     arrays = cache.get(f"data-{key}", lambda: _prepare(read(), chosen.preprocessing))
     about = json.loads(arrays["about"].tobytes())
     return Dataset(
@@ -50,10 +52,30 @@ def load(settings: Mapping[str, Any], cache: Cache) -> Dataset:
     )
 
 
+def _read_once(read: Callable[[], Table], key: str, cache: Cache) -> Table:
+    """So that other preprocessing of the same file starts from its numbers, not from its text."""
+
+    def arrays() -> Arrays:
+        fields = vars(read())
+        return {name: np.asarray(value) for name, value in fields.items() if value is not None}
+
+    kept = cache.get(key, arrays)
+    values, notes = kept["values"].copy(), kept["notes"].tolist()
+    return Table(values, kept["ids"], kept["features"], kept.get("labels"), notes)
+
+
 def _prepare(table: Table, preprocessing: dict[str, Any]) -> Arrays:
-    leave_out_empty(table)
-    matrix_key = digest(VERSION, table.values, preprocessing)
+    settle(table)
+    shape, first_features = table.values.shape, listing(table.features, 4)
+    clean(table, preprocessing.get("missing", "median"))
+    matrix = table.values
+    numbers = [matrix.data, matrix.indices, matrix.indptr] if table.is_sparse else [matrix]
+    matrix_key = digest(VERSION, *numbers, matrix.shape, preprocessing)
+    del matrix, numbers
     preprocess(table, preprocessing)
+    if table.values.shape != shape:
+        read = f"As read, it has {shape[0]:,} samples and {shape[1]:,} features: {first_features}."
+        table.notes.insert(0, read)
     table.values.flags.writeable = False
     labels, classes = _encode_labels(table)
     ids, features = table.ids.tolist(), table.features.tolist()
@@ -85,5 +107,7 @@ def _encode_labels(table: Table) -> tuple[np.ndarray, list[str]]:
         )
     if table.labels is not None and "" in names:
         table.notes.append(f"Samples with no label: {names.count(''):,} of {len(names):,}.")
+    if "NA" in classes:
+        table.notes.append("The label 'NA' is read as a class. Only an empty cell is no label.")
     codes = {name: code for code, name in enumerate(classes)}
     return np.array([codes.get(name, -1) for name in names], np.int32), classes

@@ -1,116 +1,145 @@
-"""From the numbers as read to the matrix that is clustered. Every step works in place."""
+"""From the clean numbers to the matrix that is clustered. The steps work in place."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
-from reseed.data.table import Table, listing
+from reseed.data.cleaning import first_cell, settle
+from reseed.data.table import Table, listing, numbered
 from reseed.errors import ReseedError
 
-MAX_FLOAT64_CELLS = 2**25
-MAX_ROUNDING = 1e-4  # of a feature's standard deviation
-MAX_MAGNITUDE = 1e150  # sums of squares of larger numbers overflow
+MAX_COVARIANCE_FEATURES = 4096
 
 
 def preprocess(table: Table, settings: Mapping[str, Any]) -> None:
-    if table.values.size <= MAX_FLOAT64_CELLS:
-        table.values = table.values.astype(np.float64, copy=False)
-    refuse_infinite(table)
-    fill_missing(table)
     for key, step in STEPS.items():
-        if settings[key]:
-            step(table)
-    choose_precision(table)
+        if value := settings.get(key):
+            if key not in KEEP_ZEROS:
+                _densify(table)
+            step(table, value)
+    table.densify()
+    settle(table)  # scaling may have made float32 precise enough
 
 
-def refuse_infinite(table: Table) -> None:
-    limit = min(MAX_MAGNITUDE, float(np.finfo(table.values.dtype).max))
-    if cell := _first_cell(table, lambda chunk: np.abs(chunk) > limit):
+def clip(table: Table, bounds: list[float | None]) -> None:
+    np.clip(table.values, *bounds, out=table.values)
+
+
+def normalize(table: Table, total: float | bool) -> None:
+    """Give every sample the same total count, by default the median one."""
+    if cell := first_cell(table, lambda chunk: chunk < 0):
         raise ReseedError(
-            f"{cell}, which is too large to compute with. Correct it, or mark it as missing."
+            f"{cell}, but data.normalize takes counts. If the data is already normalised, set "
+            "data.normalize=false; in an .h5ad, data.layer may name the counts."
         )
+    totals = table.values.sum(axis=1, dtype=np.float64)
+    if not totals.all():
+        table.notes.append(f"Samples with no counts stay zero: {listing(table.ids[totals == 0])}.")
+    target = np.median(totals[totals > 0] if totals.any() else 1) if total is True else total
+    factors = target / _nonzero(totals)
+    if table.is_sparse:
+        table.values.data *= np.repeat(factors, np.diff(table.values.indptr))
+    else:
+        table.values *= factors[:, None]
 
 
-def leave_out_empty(table: Table) -> None:
-    missing = np.isnan(table.values)
-    samples, features = ~missing.all(axis=1), ~missing.all(axis=0)
-    if samples.sum() < 2:
-        raise ReseedError(
-            f"Clustering needs at least 2 samples with values, and the data has {samples.sum()}. "
-            "Give a table with one sample in each row."
-        )
-    for kind, empty in ("Samples", table.ids[~samples]), ("Features", table.features[~features]):
-        if len(empty):
-            table.notes.append(f"{kind} with no values are left out: {listing(empty)}.")
-    table.keep(samples, features)
-
-
-def fill_missing(table: Table) -> None:
-    gaps = np.count_nonzero(np.isnan(table.values), axis=0)
-    for feature in np.flatnonzero(gaps):
-        column = table.values[:, feature]
-        column[np.isnan(column)] = np.nanmedian(column)
-    if gaps.any():
-        table.notes.append(
-            f"Missing cells are filled with their feature's median: {gaps.sum():,} of "
-            f"{table.values.size:,}, in {listing(table.features[gaps > 0])}."
-        )
-
-
-def log(table: Table) -> None:
-    if cell := _first_cell(table, lambda chunk: chunk <= -1):
+def log(table: Table, _: bool) -> None:
+    if cell := first_cell(table, lambda chunk: chunk <= -1):
         raise ReseedError(
             f"{cell}, but data.log=true takes log2(x + 1), which needs values above -1. "
-            "If the data is already logged or centred, set data.log=false."
+            "If the data is already logged or centred, set data.log=false. "
+            "To raise low intensities first, set 'data.clip=[0,null]'."
         )
+    for cells in [table.values.data] if table.is_sparse else (c for _, c in table.chunks()):
+        cells[:] = np.log1p(cells, dtype=np.float64) / np.log(2)
+
+
+def standardize_samples(table: Table, _: bool) -> None:
+    for _rows, chunk in table.chunks():
+        centred = chunk - chunk.mean(axis=1, keepdims=True, dtype=np.float64)
+        chunk[:] = centred / _nonzero(centred.std(axis=1, keepdims=True))
+
+
+def top_features(table: Table, count: int) -> None:
+    """Keep the features of greatest variance, in their order."""
+    if count < len(table.features):
+        table.notes.append(
+            f"The {count:,} most variable of {len(table.features):,} features are kept."
+        )
+        kept = np.zeros(len(table.features), bool)
+        kept[np.argsort(-_moments(table)[1].astype(np.float32), kind="stable")[:count]] = True
+        table.keep(features=kept)
+
+
+def scale(table: Table, how: bool | str) -> None:
+    centre, spread = _moments(table)
+    if how == "robust":
+        for feature, column in enumerate(table.values.T):
+            low, centre[feature], high = np.percentile(column.astype(np.float64), [25, 50, 75])
+            # A feature that is mostly one value has no quartile range, but still has units.
+            spread[feature] = (high - low) or spread[feature]
+    spread = _nonzero(spread)
     for _, chunk in table.chunks():
-        chunk[:] = np.log1p(chunk, dtype=np.float64) / np.log(2)
+        np.divide(chunk - centre, spread, out=chunk, casting="same_kind")
 
 
-def scale(table: Table) -> None:
-    mean, deviation = _moments(table)
-    deviation[deviation == 0] = 1
-    for _, chunk in table.chunks():
-        chunk[:] = (chunk - mean) / deviation
+def pca(table: Table, count: int) -> None:
+    from sklearn.decomposition import PCA
+
+    n_samples, n_features = table.values.shape
+    count = min(count, n_samples - 1, n_features)
+    # Exact solvers only: a randomised one would be a seed that no study varies.
+    solver = "full" if 10 * count > min(n_samples, n_features) else "arpack"
+    if n_features <= min(n_samples, MAX_COVARIANCE_FEATURES):
+        solver = "covariance_eigh"
+    table.values -= table.values.mean(axis=0, dtype=np.float64)
+    model = PCA(count, copy=False, svd_solver=solver, random_state=0)
+    with np.errstate(invalid="ignore"):  # constant data has no variance to explain
+        table.values = np.ascontiguousarray(model.fit_transform(table.values), np.float64)
+    table.notes.append(
+        f"{count:,} principal components of the {n_features:,} features are kept, with "
+        f"{np.nansum(model.explained_variance_ratio_):.0%} of their variance."
+    )
+    table.features = numbered(count, "PC")
 
 
-def choose_precision(table: Table) -> None:
-    """A small matrix is float64. A large one is float32, unless rounding would blur a feature."""
-    if table.values.size <= MAX_FLOAT64_CELLS:
-        table.values = table.values.astype(np.float64, copy=False)
-    elif table.values.dtype == np.float64:
-        mean, deviation = _moments(table)
-        float32 = np.finfo(np.float32)
-        blurred = (deviation > 0) & (np.abs(mean) * float32.eps > MAX_ROUNDING * deviation)
-        blurred |= np.abs(mean) + deviation > np.sqrt(float32.max)
-        if blurred.any():
-            names = listing(table.features[blurred])
-            table.notes.append(f"The matrix stays in float64, since float32 would blur {names}.")
-        else:
-            table.values = table.values.astype(np.float32)
+def unit_length(table: Table, _: bool) -> None:
+    """Euclidean distance then ranks pairs of samples as cosine distance does."""
+    for _rows, chunk in table.chunks():
+        chunk /= _nonzero(np.linalg.norm(chunk.astype(np.float64), axis=1, keepdims=True))
 
 
 # In the order in which they apply, each under the setting that turns it on.
-STEPS: dict[str, Callable[[Table], None]] = {"log": log, "scale": scale}
+STEPS: dict[str, Callable[[Table, Any], None]] = {
+    step.__name__: step
+    for step in (clip, normalize, log, standardize_samples, top_features, scale, pca, unit_length)
+}
+KEEP_ZEROS = {"normalize", "log", "top_features"}  # so a sparse matrix can stay sparse
+
+
+def _densify(table: Table) -> None:
+    if table.is_sparse:
+        table.densify()
+        settle(table)
+
+
+def _nonzero(divisors: np.ndarray) -> np.ndarray:
+    return np.where(divisors == 0, 1, divisors)
 
 
 def _moments(table: Table) -> tuple[np.ndarray, np.ndarray]:
     """Each feature's mean and standard deviation, summed in float64."""
-    n_samples = len(table.values)
-    mean = table.values.mean(axis=0, dtype=np.float64)
-    squares = sum(np.square(chunk - mean).sum(axis=0) for _, chunk in table.chunks())
-    deviation = np.sqrt(squares / n_samples)
+    n_samples = len(table.ids)
+    if table.is_sparse:
+        from sklearn.utils.sparsefuncs import mean_variance_axis
+
+        mean, variance = mean_variance_axis(table.values.astype(np.float64, copy=False), axis=0)
+    else:
+        mean = table.values.mean(axis=0, dtype=np.float64)
+        deviations = (chunk - mean for _, chunk in table.chunks())
+        variance = sum(np.einsum("ij,ij->j", d, d) for d in deviations) / n_samples
+    deviation = np.sqrt(variance)
     # As in StandardScaler, a spread within the mean's own rounding error is no spread.
     deviation[deviation <= n_samples * np.finfo(np.float64).eps * np.abs(mean)] = 0
     return mean, deviation
-
-
-def _first_cell(table: Table, test: Callable[[np.ndarray], np.ndarray]) -> str | None:
-    """The start of a sentence on the first cell that meets `test`."""
-    for rows, chunk in table.chunks():
-        if (found := test(chunk)).any():
-            row, column = np.argwhere(found)[0]
-            sample, feature = str(table.ids[rows][row]), str(table.features[column])
-            return f"Feature {feature!r} of sample {sample!r} is {chunk[row, column]:g}"
-    return None

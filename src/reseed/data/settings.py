@@ -1,62 +1,133 @@
 """The `data.*` settings, checked."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from reseed.data.builtin import BUILTIN
-from reseed.data.preprocessing import STEPS
 from reseed.errors import ReseedError, did_you_mean
 
-DEFAULTS = {"builtin": "digits", "path": None, "label": None, "log": False, "scale": True}
+
+class Key(NamedTuple):
+    default: Any
+    allows: Callable[[Any], bool]
+    expected: str
+
+
+def _is_switch(value: Any) -> bool:
+    return isinstance(value, bool)
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and math.isfinite(value)
+
+
+def _is_name(value: Any) -> bool:
+    # Hydra hands over a column called 2020 as a number.
+    return (isinstance(value, str | Path) and value != "") or _is_number(value)
+
+
+def _is_range(value: Any) -> bool:
+    if not (isinstance(value, list | tuple) and len(value) == 2):
+        return False
+    given = [end for end in value if end is not None]
+    return bool(given) and all(map(_is_number, given)) and given == sorted(set(given))
+
+
+SWITCH = Key(False, _is_switch, "true or false")
+NAME = Key(None, _is_name, """one name (quote commas and brackets: "key='a, b'")""")
+COUNT = Key(None, lambda value: type(value) is int and value > 0, "a whole number above 0")
+READING = {
+    "path": NAME,
+    "transpose": SWITCH._replace(default=None),
+    "sheet": NAME,
+    "layer": NAME,
+    "label": NAME,
+    "label_file": NAME,
+    "label_prefix": Key(False, lambda v: _is_switch(v) or _is_name(v), "true, or a separator"),
+}
+PREPROCESSING = {
+    "missing": Key("median", lambda v: v in ("median", "refuse"), "median or refuse"),
+    "clip": Key(None, _is_range, "[low,high], with low below high and null for an open end"),
+    "normalize": Key(
+        False, lambda v: _is_switch(v) or (_is_number(v) and v > 0), "true or a total"
+    ),
+    "log": SWITCH,
+    "standardize_samples": SWITCH,
+    "top_features": COUNT,
+    "scale": Key(True, lambda v: _is_switch(v) or v == "robust", "true or false, or robust"),
+    "pca": COUNT,
+    "unit_length": SWITCH,
+}
+KEYS = {"builtin": NAME._replace(default="digits"), **READING, **PREPROCESSING}
+DEFAULTS = {name: key.default for name, key in KEYS.items()}
+ALWAYS_RECORDED = ("log", "scale")
 
 
 @dataclass(frozen=True)
 class Settings:
-    builtin: str
+    builtin: str | None
     path: Path | None
+    transpose: bool | None
+    sheet: str | None
+    layer: str | None
     label: str | None
-    preprocessing: dict[str, Any]
+    label_file: Path | None
+    label_prefix: bool | str
+    preprocessing: dict[str, Any]  # others only if set, so that a new step changes no fingerprint
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> "Settings":
-        for key in given:
-            if key not in DEFAULTS:
+        for name, value in given.items():
+            if name not in KEYS:
                 raise ReseedError(
-                    f"data.{key} is not a setting.{did_you_mean(key, DEFAULTS)} "
-                    f"The settings are {', '.join(DEFAULTS)}."
+                    f"data.{name} is not a setting.{did_you_mean(name, KEYS)} "
+                    f"The settings are {', '.join(KEYS)}."
                 )
-        given = {**DEFAULTS, **given}
-        builtin, path, label = str(given["builtin"]), _name(given, "path"), _name(given, "label")
-        if builtin not in BUILTIN:
+            may_be_unset = KEYS[name].default is None or name == "builtin"
+            if not (KEYS[name].allows(value) or (value is None and may_be_unset)):
+                raise ReseedError(f"data.{name} must be {KEYS[name].expected}, not {value!r}.")
+        values = {**DEFAULTS, **given}
+        text = {
+            n: str(v) for n, v in values.items() if KEYS[n].allows is _is_name and v is not None
+        }
+        _require_one_source(values)
+        paths = {n: Path(text[n]).expanduser() for n in ("path", "label_file") if n in text}
+        prefix = values["label_prefix"]
+        return cls(
+            text.get("builtin"),
+            paths.get("path"),
+            values["transpose"],
+            text.get("sheet"),
+            text.get("layer"),
+            text.get("label"),
+            paths.get("label_file"),
+            prefix if _is_switch(prefix) else str(prefix),
+            {
+                name: values[name]
+                for name, key in PREPROCESSING.items()
+                if name in ALWAYS_RECORDED or values[name] != key.default
+            },
+        )
+
+
+def _require_one_source(values: dict[str, Any]) -> None:
+    if values["label_prefix"] and (values["label"] is not None or values["label_file"]):
+        raise ReseedError("data.label_prefix takes the labels from the ids. Give no other labels.")
+    if values["path"] is not None:
+        return
+    if values["builtin"] is None:
+        raise ReseedError("This preset prepares your own file. Add data.path=FILE.")
+    if values["builtin"] not in BUILTIN:
+        raise ReseedError(
+            f"There is no built-in data set {values['builtin']!r}. Choose {' or '.join(BUILTIN)}, "
+            "or give your own file as data.path=FILE."
+        )
+    for name, key in READING.items():
+        if values[name] != key.default:
             raise ReseedError(
-                f"There is no built-in data set {builtin!r}. Choose {' or '.join(BUILTIN)}, "
-                "or give your own file as data.path=FILE."
-            )
-        if label and not path:
-            raise ReseedError(
-                f"data.label={label} names a column of your own file, but no file is given. "
+                f"data.{name}={values[name]} is about your own file, but no file is given. "
                 "Add data.path=FILE."
             )
-        switches = {key: _switch(given, key) for key in STEPS}
-        return cls(builtin, Path(path).expanduser() if path else None, label, switches)
-
-
-def _name(given: Mapping[str, Any], key: str) -> str | None:
-    value = given[key]
-    if value is None:
-        return None
-    # Hydra hands over a column called 2020 as a number.
-    if isinstance(value, bool) or not isinstance(value, str | int | float | Path) or value == "":
-        raise ReseedError(
-            f"data.{key} must be one name, not {value!r}. "
-            f"""Quote a name that has commas or brackets: "data.{key}='a, b'"."""
-        )
-    return str(value)
-
-
-def _switch(given: Mapping[str, Any], key: str) -> bool:
-    if not isinstance(given[key], bool):
-        raise ReseedError(f"data.{key} must be true or false, not {given[key]!r}.")
-    return given[key]

@@ -2,8 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+from scipy import sparse
+
+from reseed.errors import ReseedError
+from reseed.memory import require_memory
 
 CHUNK_CELLS = 2**18
 
@@ -12,11 +17,27 @@ CHUNK_CELLS = 2**18
 class Table:
     """Numbers as they were read. Preprocessing changes them in place."""
 
-    values: np.ndarray  # (n_samples, n_features); NaN where a cell is missing
+    values: Any  # (n_samples, n_features), dense or sparse; NaN where a cell is missing
     ids: np.ndarray
     features: np.ndarray
     labels: np.ndarray | None = None  # unicode; empty for a sample with no label
     notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of_matrix(cls, matrix: Any, what: str) -> "Table":
+        """With numbers for names. `what` is how an error calls the matrix."""
+        if matrix.ndim != 2 or 0 in matrix.shape or matrix.dtype.kind not in "biuf":
+            raise ReseedError(
+                f"{what} must be a samples x features matrix of real numbers, but it has shape "
+                f"{matrix.shape} and type {matrix.dtype}."
+            )
+        dtype = np.float32 if np.can_cast(matrix.dtype, np.float32) else np.float64
+        ids, features = map(numbered, matrix.shape)
+        return cls(matrix.astype(dtype, copy=False), ids, features)
+
+    @property
+    def is_sparse(self) -> bool:
+        return sparse.issparse(self.values)
 
     def chunks(self) -> Iterator[tuple[slice, np.ndarray]]:
         """Views of a few rows at a time, which keep temporary arrays small."""
@@ -25,19 +46,44 @@ class Table:
             rows = slice(start, start + step)
             yield rows, self.values[rows]
 
-    def keep(self, samples: np.ndarray, features: np.ndarray) -> None:
-        """Narrow the table to two boolean masks, without a second copy of the matrix."""
+    def turn(self) -> None:
+        """Swap samples and features."""
+        self.values, self.ids, self.features = self.values.T, self.features, self.ids
+
+    def densify(self) -> None:
+        if self.is_sparse:
+            require_room(self.values.shape, self.values.dtype.itemsize)
+            self.values = self.values.toarray(order="C")
+
+    def keep(self, samples: np.ndarray | None = None, features: np.ndarray | None = None) -> None:
+        """Narrow the table to boolean masks."""
+        samples = np.ones(len(self.ids), bool) if samples is None else samples
+        features = np.ones(len(self.features), bool) if features is None else features
         if samples.all() and features.all():
             return
-        flat, end = self.values.reshape(-1), 0
-        for rows, chunk in self.chunks():
-            kept = chunk[samples[rows]].compress(features, axis=1).ravel()
-            flat[end : end + kept.size] = kept
-            end += kept.size
-        self.values = flat[:end].reshape(samples.sum(), features.sum())
+        if self.is_sparse or not self.values.flags.c_contiguous:
+            matrix = self.values.tocsr() if self.is_sparse else self.values
+            self.values = matrix[np.ix_(samples, features)]
+        else:  # without a second copy of the matrix
+            flat, end = self.values.reshape(-1), 0
+            for rows, chunk in self.chunks():
+                kept = chunk[samples[rows]].compress(features, axis=1).ravel()
+                flat[end : end + kept.size] = kept
+                end += kept.size
+            self.values = flat[:end].reshape(samples.sum(), features.sum())
         self.ids, self.features = self.ids[samples], self.features[features]
         if self.labels is not None:
             self.labels = self.labels[samples]
+
+
+def require_room(shape: Sequence[float], bytes_per_cell: int) -> None:
+    """For a dense matrix and one working copy."""
+    require_memory(
+        f"A matrix of {' x '.join(f'{side:,.0f}' for side in shape)}",
+        2 * bytes_per_cell * np.prod(shape, dtype=float),
+        "Use fewer samples or features. For sparse counts in .h5ad or a 10x folder, "
+        "data=single_cell or data.top_features picks features before it fills in the zeros.",
+    )
 
 
 def numbered(count: int, prefix: str = "") -> np.ndarray:

@@ -13,6 +13,7 @@ from reseed.cache import Cache, digest
 from reseed.geometry.components import MAX_SCATTER_FEATURES, principal_axes
 from reseed.geometry.neighbours import neighbours_from_gram, neighbours_from_rows
 from reseed.geometry.rows import CentredRows
+from reseed.memory import total_memory
 
 CACHE_VERSION = 1
 MAX_GRAM_SAMPLES = 25_000  # 5 GB
@@ -52,7 +53,7 @@ class Geometry:
         names = [*getattr(X, "columns", ())]
         named = bool(names) and all(isinstance(name, str) for name in names)
         self.feature_names = np.array(names, object) if named else None
-        self.uses_gram = self._gram_is_affordable() if gram is None else gram
+        self.uses_gram = gram_is_affordable(*self.X.shape) if gram is None else gram
         self.seconds_spent = 0.0
         self._cache = cache
         self._key = key or (cache and digest(self.X))
@@ -131,6 +132,7 @@ class Geometry:
         starts = np.arange(0, len(columns) + 1, count, dtype=np.int32)
         return csr_array((np.ones(len(columns)), columns, starts), (self.n_samples,) * 2)
 
-    def _gram_is_affordable(self) -> bool:
-        limit = min(MAX_SAMPLES_PER_FEATURE * self.n_features, MAX_GRAM_SAMPLES)
-        return self.n_samples <= max(limit, SMALL_GRAM_SAMPLES)
+
+def gram_is_affordable(n_samples: int, n_features: int) -> bool:
+    limit = min(MAX_SAMPLES_PER_FEATURE * n_features, MAX_GRAM_SAMPLES)
+    return n_samples <= max(limit, SMALL_GRAM_SAMPLES) and 8 * n_samples**2 < total_memory() / 2

@@ -11,6 +11,8 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from reseed.geometry import Geometry
+from reseed.geometry.geometry import gram_is_affordable
+from reseed.memory import require_memory
 from reseed.methods.kernels.nearest import nearest_prototypes
 from reseed.methods.settings import require_seed
 
@@ -45,6 +47,15 @@ class Clusterer(ClusterMixin, BaseEstimator):
     def check(self, n_samples: int, n_features: int) -> None:
         """Raise `ReseedError` if the settings are wrong, or wrong for data of this shape."""
         require_seed(getattr(self, "random_state", None))
+        self._check_settings(n_samples, n_features)
+        # Room for the matrix in float64, and twice over for the prototypes and their products.
+        m = self.n_prototypes or 0
+        products = m * (m + (n_samples if gram_is_affordable(n_samples, n_features) else 0))
+        require_memory(
+            f"{type(self).__name__} on {n_samples:,} x {n_features:,}",
+            8 * (n_samples * n_features + 2 * (m * n_features + products)),
+            "Use fewer prototypes, or fewer features (data.top_features, data.pca).",
+        )
 
     @property
     def n_prototypes(self) -> int | None:
@@ -58,6 +69,9 @@ class Clusterer(ClusterMixin, BaseEstimator):
     def exhibits(self) -> dict[str, np.ndarray]:
         """Small arrays about the finished fit, from which the report draws its pictures."""
         return {}
+
+    def _check_settings(self, n_samples: int, n_features: int) -> None:
+        """The method's own part of `check`."""
 
     def _fit(self, geometry: Geometry) -> None:
         raise NotImplementedError

@@ -44,8 +44,7 @@ class Consensus(Clusterer):
         self.base = base
         self.random_state = random_state
 
-    def check(self, n_samples: int, n_features: int) -> None:
-        super().check(n_samples, n_features)
+    def _check_settings(self, n_samples: int, n_features: int) -> None:
         require_count("n_runs", self.n_runs, 1000)
         require_samples("A consensus", n_samples, least=2)
         require_clusters(self.n_clusters, n_samples)

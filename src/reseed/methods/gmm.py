@@ -50,7 +50,7 @@ class GMM(Clusterer):
         self.reg_covar = reg_covar
         self.random_state = random_state
 
-    def check(self, n_samples: int, n_features: int) -> None:
+    def _check_settings(self, n_samples: int, n_features: int) -> None:
         require_count("max_iter", self.max_iter, 1_000_000)
         require_positive("tol", self.tol, or_zero=True)
         require_positive("reg_covar", self.reg_covar)

@@ -30,7 +30,7 @@ class HDBSCAN(Clusterer):
         self.min_cluster_size = min_cluster_size
         self.min_samples = min_samples
 
-    def check(self, n_samples: int, n_features: int) -> None:
+    def _check_settings(self, n_samples: int, n_features: int) -> None:
         require_count("min_cluster_size", self.min_cluster_size, 1_000_000, least=2)
         if self.min_samples is not None:
             require_count("min_samples", self.min_samples, 1_000_000)
@@ -40,7 +40,7 @@ class HDBSCAN(Clusterer):
             raise DoesNotFit(
                 f"With more than {TREE_FEATURES} features HDBSCAN compares all pairs, and takes at "
                 f"most {MAX_GRAM_SAMPLES:,} samples. The data has {n_samples:,}. "
-                f"Reduce it to {TREE_FEATURES} features or fewer."
+                f"Reduce its features first, as with data.pca=50."
             )
 
     def _fit(self, geometry: Geometry) -> None:

@@ -48,8 +48,7 @@ class KMeans(PrototypeClusterer):
         self.tol = tol
         self.random_state = random_state
 
-    def check(self, n_samples: int, n_features: int) -> None:
-        super().check(n_samples, n_features)
+    def _check_settings(self, n_samples: int, n_features: int) -> None:
         require_count("n_init", self.n_init, 10_000)
         require_count("max_iter", self.max_iter, 1_000_000)
         require_positive("tol", self.tol, or_zero=True)

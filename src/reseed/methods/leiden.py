@@ -1,5 +1,6 @@
 """Leiden communities."""
 
+import warnings
 from collections.abc import Callable
 
 import numpy as np
@@ -51,8 +52,7 @@ class Leiden(Clusterer):
         self.resolution = resolution
         self.random_state = random_state
 
-    def check(self, n_samples: int, n_features: int) -> None:
-        super().check(n_samples, n_features)
+    def _check_settings(self, n_samples: int, n_features: int) -> None:
         require_count("neighbors", self.n_neighbors, 1000)
         require_samples(f"neighbors={self.n_neighbors}", n_samples, least=self.n_neighbors + 1)
         if self.resolution is None:
@@ -88,6 +88,11 @@ class Leiden(Clusterer):
         name = f"leiden resolution {self.n_neighbors} {self.n_clusters}"
         self.resolution_ = float(self.resolution or geometry.remember(name, tune)[0])
         self.labels_ = communities(self.resolution_, self._integer_seed())
+        if not self.resolution and not 0.5 <= (self.labels_.max() + 1) / self.n_clusters <= 2:
+            message = (
+                f"No resolution gives about k={self.n_clusters} communities. Change neighbors."
+            )
+            warnings.warn(message, stacklevel=3)
 
 
 def _tuned(count: Callable[[float], int], target: int) -> float:

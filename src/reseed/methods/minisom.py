@@ -15,8 +15,8 @@ __all__ = ["MiniSom"]
 class MiniSom(SOM):
     """`SOM` with the same settings and results, started and trained by MiniSom itself."""
 
-    def check(self, n_samples: int, n_features: int) -> None:
-        super().check(n_samples, n_features)
+    def _check_settings(self, n_samples: int, n_features: int) -> None:
+        super()._check_settings(n_samples, n_features)
         if min(n_samples, n_features) < 2:
             raise DoesNotFit(
                 f"MiniSom needs two samples and two features, and the data has {n_samples} "

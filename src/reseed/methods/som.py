@@ -52,8 +52,7 @@ class SOM(MapClusterer):
         self.learning_rate = learning_rate
         self.random_state = random_state
 
-    def check(self, n_samples: int, n_features: int) -> None:
-        super().check(n_samples, n_features)
+    def _check_settings(self, n_samples: int, n_features: int) -> None:
         require_positive("sigma", self._first_sigma())
         require_count("steps", self._n_steps(n_samples), MAX_STEPS)
         require_positive("learning_rate", self.learning_rate, 1)

@@ -50,8 +50,8 @@ class SuperSOM(SOM):
         self.n_clusters = n_clusters
         self.n_init = n_init
 
-    def check(self, n_samples: int, n_features: int) -> None:
-        super().check(n_samples, n_features)
+    def _check_settings(self, n_samples: int, n_features: int) -> None:
+        super()._check_settings(n_samples, n_features)
         require_clusters(self.n_clusters, super().n_prototypes, "nodes of the map")
         self._merger().check(n_samples, n_features)
 

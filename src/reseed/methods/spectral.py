@@ -40,8 +40,7 @@ class Spectral(Clusterer):
         self.n_neighbors = n_neighbors
         self.random_state = random_state
 
-    def check(self, n_samples: int, n_features: int) -> None:
-        super().check(n_samples, n_features)
+    def _check_settings(self, n_samples: int, n_features: int) -> None:
         require_count("neighbors", self.n_neighbors, 1000, least=2)
         require_samples(f"neighbors={self.n_neighbors}", n_samples, least=self.n_neighbors)
         require_clusters(self.n_clusters, n_samples)

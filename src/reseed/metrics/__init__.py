@@ -5,7 +5,13 @@ where it has none.
 """
 
 from reseed.metrics.agreement import Agreement, agreement, pairwise_agreement
-from reseed.metrics.coverage import ClassScores, class_scores, dominant_classes, effective_coverage
+from reseed.metrics.coverage import (
+    ClassScores,
+    chance_coverage,
+    class_scores,
+    dominant_classes,
+    effective_coverage,
+)
 from reseed.metrics.partitions import NOISE, count_clusters, is_degenerate
 from reseed.metrics.territories import territories
 
@@ -14,6 +20,7 @@ __all__ = [
     "Agreement",
     "ClassScores",
     "agreement",
+    "chance_coverage",
     "class_scores",
     "count_clusters",
     "dominant_classes",

@@ -6,6 +6,8 @@ import numpy as np
 
 from reseed.metrics.partitions import NOISE
 
+SHUFFLES = 50
+
 
 class Dominance(NamedTuple):
     counts: np.ndarray  # (n_clusters, n_classes)
@@ -66,3 +68,13 @@ def effective_coverage(
     dominating = weights @ ~np.isnan(purity)
     mean_purity = weights @ np.nan_to_num(purity) / np.where(dominating == 0, 1, dominating)
     return weights @ capture / weights.sum(axis=-1, keepdims=True) * mean_purity
+
+
+def chance_coverage(labels: np.ndarray, partitions: np.ndarray) -> np.ndarray:
+    """The effective coverage that these runs would have if the labels were shuffled."""
+    rng, labelled = np.random.default_rng(0), labels >= 0
+    runs = (partitions[draw % len(partitions), labelled] for draw in range(SHUFFLES))
+    capture, purity, _ = zip(
+        *(class_scores(rng.permutation(labels[labelled]), run) for run in runs), strict=True
+    )
+    return effective_coverage(np.array(capture), np.array(purity))

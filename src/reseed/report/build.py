@@ -41,7 +41,7 @@ def build(
         for study in studies:
             show_study(study)
     title = ", ".join(names) + (f" ({', '.join(sweeps)})" if sweeps else "")
-    folder = folder_for(names)
+    folder = folder_for(names, sweeps)
     # Drafted elsewhere, so that a failure keeps the last report and no user's file is logged.
     with TemporaryDirectory() as scratch:
         draft = Path(scratch)

@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 
 from reseed.aggregation import Configuration, Study, tables
-from reseed.aggregation.resampling import Estimate
+from reseed.aggregation.resampling import Estimate, mean_coverage
+from reseed.aggregation.wording import interval
 from reseed.tracking import DataRecord
 
+LEFT_OUT = "Left out, because they do not fit this data:"
 SHOWN_NAMES = 4
 SHOWN_CLASSES = 36
 SCORES = {
@@ -14,6 +16,7 @@ SCORES = {
     "ari": "Pairwise ARI",
     "label_nmi": "Label NMI",
     "label_ari": "Label ARI",
+    "rare_coverage": "Coverage of the rare classes",
 }
 MAP_MEASURES = {
     "quantization_error": "Quantization error",
@@ -34,11 +37,6 @@ def number(value: float, digits: int = 3) -> str:
     return "–" if np.isnan(value) else f"{value:,.{digits}f}"
 
 
-def interval(low: float, high: float) -> str:
-    """Empty if there were too few runs for one, or if it has no width."""
-    return f"{low:.3f} to {high:.3f}" if high - low >= 5e-4 else ""
-
-
 def noted(cell: str, note: str) -> str:
     """A cell with a second line, which the page sets in small type."""
     return f"{cell}\n{note}".strip()
@@ -48,8 +46,12 @@ def estimate(mean: Estimate) -> str:
     return noted(number(mean.value), interval(*mean.interval))
 
 
+def difference(row: pd.Series) -> str:
+    return noted(number(row["difference"]), interval(row["low"], row["high"]))
+
+
 def noise_note(configuration: Configuration) -> str:
-    share = configuration.metric("noise_share").mean()
+    share = configuration.noise_share
     return f" ({share:.0%} noise)" if share else ""
 
 
@@ -69,7 +71,7 @@ def describe(data: DataRecord) -> list[str]:
     if data.labels is None:
         lines.append("No labels, so there is no coverage. To name a column: data.label=COLUMN")
     else:
-        sizes = np.bincount(data.labels[data.labels >= 0])
+        sizes = data.class_sizes
         order = np.argsort(-sizes, kind="stable")
         classes = [f"{data.classes[index]} ({sizes[index]:,})" for index in order]
         if len(classes) > 2 * SHOWN_NAMES:
@@ -96,17 +98,20 @@ def stability(study: Study) -> pd.DataFrame:
     for score in ("nmi", "ari"):
         cells = zip(table["status"], mean_and_std(table, score), strict=True)
         shown[SCORES[score]] = [status or cell for status, cell in cells]
-    if study.data.labels is not None:
+    if study.labelled:
         for score in ("label_nmi", "label_ari"):
             shown[SCORES[score]] = mean_and_std(table, score)
     return _with_noise(shown, study)
 
 
-def rare_coverage(study: Study) -> pd.DataFrame:
+def rare_coverage(study: Study, *, intervals: bool = False) -> pd.DataFrame:
     shown = titles(study.configurations)
     for index in study.rare:
-        cells = [number(c.coverage[index]) for c in study.configurations]
-        shown[class_heading(study, index)] = cells
+        shown[class_heading(study, index)] = [
+            estimate(mean_coverage(c, [index])) if intervals else number(c.coverage[index])
+            for c in study.configurations
+        ]
+    shown["By chance"] = [number(c.chance[study.rare].mean()) for c in study.configurations]
     return _with_noise(shown, study)
 
 
@@ -117,5 +122,5 @@ def titles(configurations: list[Configuration]) -> pd.DataFrame:
 
 
 def _with_noise(shown: pd.DataFrame, study: Study) -> pd.DataFrame:
-    shares = [c.metric("noise_share").mean() for c in study.configurations]
+    shares = [c.noise_share for c in study.configurations]
     return shown.assign(Noise=[f"{share:.0%}" for share in shares]) if any(shares) else shown

@@ -10,8 +10,8 @@ from reseed.errors import ReseedError
 MANIFEST = ".written"  # lists the last report's files, so that the next removes only those
 
 
-def folder_for(names: list[str]) -> Path:
-    return Path("reports", _file_name("+".join(names)))
+def folder_for(names: list[str], sweeps: list[str] | None = None) -> Path:
+    return Path("reports", _file_name("@".join("+".join(part) for part in (names, sweeps) if part)))
 
 
 def publish(draft: Path, folder: Path) -> None:

@@ -10,5 +10,16 @@ FORMULA = re.compile(r"^(?='*[=+\-@\t\r])(?![+-]?\d+\.?\d*$)")
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
-    guarded = table.map(lambda cell: FORMULA.sub("'", cell) if isinstance(cell, str) else cell)
+    guarded = table.copy()
+    for name, column in table.select_dtypes(exclude=["number", "bool"]).items():
+        guarded[name] = column.map(
+            {text: FORMULA.sub("'", text) for text in column.dropna().unique()}
+        )
     guarded.to_csv(path, index=False, encoding="utf-8-sig")  # Excel needs the mark to read UTF-8
+
+
+def read_csv(path: Path) -> pd.DataFrame:
+    """What `write_csv` was given."""
+    names = dict.fromkeys(["experiment", "sweep", "data", "class"], str)
+    table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
+    return table.replace(r"^'(?='*[=+\-@\t\r])", "", regex=True)

@@ -1,17 +1,19 @@
 """What the commands print."""
 
 import re
+import textwrap
 
 import pandas as pd
 from rich import box
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
 from reseed.aggregation import Study
 from reseed.report import display
 from reseed.tracking import DataRecord
+
+WIDEST_HEADING = 20
 
 console = Console(markup=False, emoji=False, highlight=False)  # the user's text stays text
 
@@ -23,15 +25,20 @@ def say(message: str, style: str | None = None) -> None:
 def show_data(data: DataRecord, left_out: list[str]) -> None:
     say(data.title, style="bold")
     for line in display.describe(data):
-        console.print(Padding(_printable(line), (0, 2), expand=False))
+        width = console.width if console.is_terminal else len(line) + 2
+        say(
+            textwrap.fill(
+                line, width, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False
+            )
+        )
     if left_out:
-        say("Left out, because they do not fit this data:", style="yellow")
+        say(display.LEFT_OUT, style="yellow")
         say("\n".join(f"  {line}" for line in left_out))
 
 
 def show_study(study: Study) -> None:
     _show_table(f"Stability across seeds: {study.title}", display.stability(study))
-    if study.rare:
+    if study.labelled:
         _show_table("Effective coverage of the rare classes", display.rare_coverage(study))
     for sentence in study.missing:
         say(f"\n{sentence}", style="yellow")
@@ -55,7 +62,8 @@ def _show_table(title: str, cells: pd.DataFrame) -> None:
 def _table(cells: pd.DataFrame) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, heading in enumerate(cells.columns):
-        table.add_column(_printable(heading), justify="right" if index else "left", no_wrap=True)
+        folded = textwrap.fill(heading, WIDEST_HEADING)
+        table.add_column(_printable(folded), justify="right" if index else "left", no_wrap=True)
     for row in cells.itertuples(index=False):
         table.add_row(*map(_printable, row))
     return table

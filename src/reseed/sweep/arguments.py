@@ -13,7 +13,16 @@ from reseed.errors import ReseedError
 
 MAX_RUNS = 100_000
 GROUPS = ("method", "data", "study")
-TEXT_KEYS = ("name", "sweep", "data.path", "data.label")
+TEXT_KEYS = (
+    "name",
+    "sweep",
+    "data.path",
+    "data.label",
+    "data.label_file",
+    "data.sheet",
+    "data.layer",
+)
+LIST_KEYS = ("rare", "data.clip")  # whose one value is a list
 
 Axes = dict[str, list[Any]]  # each key's values; a sweep is their product
 
@@ -35,6 +44,14 @@ def for_hydra(argument: str) -> str:
     if key in GROUPS:
         return f"{key}={value}"
     return f"++{key}={render(value) if key in TEXT_KEYS and _is_one_text(value) else value}"
+
+
+def as_typed(argument: str) -> str:
+    """The inverse of `for_hydra`, for showing a command to the user."""
+    key, _, value = argument.lstrip("+").partition("=")
+    bare = value.removeprefix("'").removesuffix("'")
+    typed = f"{'study' if key == 'study_file' else key}={bare}"
+    return typed if for_hydra(typed) == argument else f"{key}={value}"
 
 
 def _is_one_text(value: str) -> bool:

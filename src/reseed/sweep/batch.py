@@ -45,7 +45,8 @@ def checked_batches(launches: list[Launch], *, leave_out_misfits: bool) -> list[
             except DoesNotFit as error:
                 if not leave_out_misfits:
                     raise
-                misfits[identity.setup] = f"{identity.configuration}: {error}"
+                cause = str(error).partition(". ")[0]
+                misfits[identity.setup] = f"{identity.configuration}: {cause}."
         if (misfit := misfits[identity.setup]) is None:
             batch.launches.setdefault(identity, launch)
         elif misfit not in batch.left_out:

@@ -26,8 +26,7 @@ class Request:
     def read(cls, arguments: list[str], config: DictConfig) -> "Request":
         axes = parse_axes(arguments)
         choices = config.hydra.runtime.choices
-        file, study, name = (_single(axes, key) for key in ("study_file", "study", "sweep"))
-        rare = split_names(_single(axes, "rare") or "")
+        file, study = _single(axes, "study_file"), _single(axes, "study")
         methods, data = axes.pop("method", None), axes.pop("data", None)
         if file:
             study = Path(file).stem
@@ -36,14 +35,15 @@ class Request:
             sweeps, shared = study_sweeps(to_dict(config.study, resolve=True), methods)
         else:
             sweeps, shared = [{"method": methods or [choices["method"]]}], {}
+        name, rare = (_single(axes, key, _single(shared, key)) for key in ("sweep", "rare"))
         usual_data = shared.pop("data", [choices["data"]])
         for sweep in sweeps:
             sweep["data"] = data or sweep.get("data", usual_data)
-        return cls(axes, sweeps, shared, study, name, rare or None)
+        return cls(axes, sweeps, shared, study, name, split_names(rare or "") or None)
 
 
-def _single(axes: Axes, key: str) -> Any:
-    first, *others = axes.pop(key, [None])
+def _single(axes: Axes, key: str, default: Any = None) -> Any:
+    first, *others = axes.pop(key, [default])
     if others:
         raise ReseedError(f"A command takes one {key}. Run it once for each.")
     return first

@@ -6,14 +6,14 @@ from typing import Any
 import yaml
 
 from reseed.errors import ReseedError
-from reseed.sweep.arguments import TEXT_KEYS, Axes, parse_axes
+from reseed.sweep.arguments import LIST_KEYS, TEXT_KEYS, Axes, parse_axes, render
 
 EXAMPLE = "sweeps:\n  - {method: kmeans, k: [10, 50]}\n  - {method: som, grid: [5, 10]}"
 
 
 def read_study(path: Path) -> Any:
     try:
-        return yaml.safe_load(path.read_bytes())
+        return yaml.load(path.read_bytes(), yaml.BaseLoader)  # all text: a name may be 010 or no
     except (OSError, yaml.YAMLError) as error:
         raise ReseedError(f"Cannot read the study {path}: {error}") from None
 
@@ -42,10 +42,19 @@ def _axes(entry: dict[str, Any], prefix: str = "") -> Axes:
         key = f"{prefix}{name}"
         if isinstance(value, dict):
             axes |= _axes(value, f"{key}.")
-        elif isinstance(value, str) and key not in TEXT_KEYS:
-            axes |= parse_axes([f"{key}={value}"])  # such as range(25)
         elif value == []:
             raise ReseedError(f"The study gives {key} an empty list. Give it a value.")
+        elif key == "rare":
+            axes[key] = [render(value) if isinstance(value, list) else value]
         else:
-            axes[key] = value if isinstance(value, list) else [value]
+            items = value if isinstance(value, list) else [value]
+            values = [parsed for item in items for parsed in _values(key, item)]
+            axes[key] = [values] if key in LIST_KEYS and len(items) > 1 else values
     return axes
+
+
+def _values(key: str, item: Any) -> list[Any]:
+    """As on the command line, so that `range(25)` works."""
+    if not isinstance(item, str) or (key in TEXT_KEYS and item != "null"):
+        return [item]
+    return parse_axes([f"{key}={item}"])[key]

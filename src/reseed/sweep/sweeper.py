@@ -15,7 +15,7 @@ from reseed import aggregation, report
 from reseed.cache import digest
 from reseed.report.terminal import console, say, show_data, show_study
 from reseed.sweep import train
-from reseed.sweep.arguments import render
+from reseed.sweep.arguments import as_typed, render
 from reseed.sweep.batch import Batch, checked_batches
 from reseed.sweep.claims import claimed, register
 from reseed.sweep.composer import CachingLoader
@@ -45,7 +45,7 @@ class Sweep:
             show_data(batch.data, batch.left_out)
 
         name = request.name or _default_name(request, batches)
-        command = shlex.join(argument.lstrip("+") for argument in arguments)
+        command = shlex.join(map(as_typed, arguments))
         store = Store(create=True)
         with claimed(store, batches):
             missing = {}

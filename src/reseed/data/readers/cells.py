@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reseed.data.table import require_room
 from reseed.errors import ReseedError
 
 NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
@@ -39,6 +40,7 @@ class Grid:
     texts: dict[int, list[str]]  # the columns that were asked for as typed
     word_counts: np.ndarray  # for each column
     first_words: dict[int, Word]  # for each column that has any
+    label_row: dict[int, list[str]] = field(default_factory=dict)  # its index and cells, if found
 
 
 def uses_decimal_comma(cells: Iterable[str], expected: bool) -> bool:
@@ -57,23 +59,42 @@ def uses_decimal_comma(cells: Iterable[str], expected: bool) -> bool:
     return expected
 
 
-def parse_blocks(blocks: Iterable[Block], as_text: Sequence[bool], decimal_comma: bool) -> Grid:
+def stray_word(word: Word, column: str) -> ReseedError:
+    return ReseedError(
+        f"Row {word.row:,} has {word.text!r} in the numeric column {column!r}. Write a plain "
+        "number, with no unit or thousands separator and with the same decimal mark as elsewhere, "
+        "or leave the cell empty if the value is missing."
+    )
+
+
+def parse_blocks(
+    blocks: Iterable[Block], as_text: Sequence[bool], decimal_comma: bool, label: str | None = None
+) -> Grid:
+    """A row whose first cell is `label` is kept as typed, and its words are not counted."""
     width = len(as_text)
     texts: dict[int, list[str]] = {int(column): [] for column in np.flatnonzero(as_text)}
     word_counts, first_words = np.zeros(width, int), {}
+    label_row = {}
     buffer = bytearray()  # grows in place, where joining the blocks would need twice the memory
     for rows, cells in blocks:
         wordy = np.tile(np.logical_or(as_text, word_counts), len(rows))
         values, is_word = _numbers(_with_points(cells) if decimal_comma else cells, wordy)
         buffer += values.data
         is_word = is_word.reshape(-1, width)
+        require_room((len(buffer) / 8 / width, width), 6)
+        for row, name in enumerate(cells[::width].to_pylist() if label else []):
+            if label and name.strip().casefold() == label.casefold():
+                row_cells = pc.utf8_trim_whitespace(cells.slice(row * width, width))
+                label_row[len(texts[0]) + row], is_word[row] = row_cells.to_pylist(), False
         for column in np.flatnonzero(is_word.any(axis=0) & (word_counts == 0)).tolist():
             row = int(is_word[:, column].argmax())
             first_words[column] = Word(rows[row], cells[row * width + column].as_py().strip())
         word_counts += is_word.sum(axis=0)
         for column, typed in texts.items():
             typed += pc.utf8_trim_whitespace(cells[column::width]).to_pylist()
-    return Grid(np.frombuffer(buffer).reshape(-1, width), texts, word_counts, first_words)
+    return Grid(
+        np.frombuffer(buffer).reshape(-1, width), texts, word_counts, first_words, label_row
+    )
 
 
 def _with_points(cells: pa.Array) -> pa.Array:

@@ -2,81 +2,118 @@
 
 import re
 from collections.abc import Callable, Iterable
-from itertools import compress
+from itertools import compress, takewhile
 
 import numpy as np
 
-from reseed.data.readers.cells import Block, Grid, parse_blocks, uses_decimal_comma
-from reseed.data.readers.header import Header, find_header
-from reseed.data.readers.roles import Role, folded, role
+from reseed.data.readers.cells import Block, Grid, parse_blocks, stray_word, uses_decimal_comma
+from reseed.data.readers.file import Options
+from reseed.data.readers.header import find_header
+from reseed.data.readers.orientation import features_in_rows
+from reseed.data.readers.roles import ABOUT_GENES, Role, choose, folded, role
 from reseed.data.table import Table, listing, numbered
-from reseed.errors import ReseedError, did_you_mean
+from reseed.errors import ReseedError
 
 TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 DRESSED_NUMBER = re.compile(r"[-+(<>$€£ ]*\d[\d.,'’\s]*([-)%$€£]|\s[^\d\s]{1,5})?")  # noqa: RUF001
+PREVIEW_ROWS = 100
 MIN_COUNTED_ROWS = 10  # a shorter run of 1, 2, 3... may well be measured
 
 
 def read_grid(
     preview: list[list[str]],
     blocks: Callable[[int, int], Iterable[Block]],
-    label: str | None,
+    options: Options,
     expect_decimal_comma: bool = False,
 ) -> Table:
     """`preview` is the first rows. `blocks(skip, width)` gives every row after the first `skip`."""
-    header = find_header(preview, label)
-    roles = [role(name, label) for name in header.names]
+    label = options.label or "label"
+    header = find_header(preview, options.label)
+    roles = [role(name, options.label) for name in header.names]
     measured = [role is None for role in roles]
     cells = (cell for row in preview[header.body :] for cell in compress(row, measured))
     decimal_comma = uses_decimal_comma(cells, expect_decimal_comma)
     # The first column may hold the ids, whatever it is called.
     as_text = [i == 0 or role is not None for i, role in enumerate(roles)]
-    grid = parse_blocks(blocks(header.body, len(roles)), as_text, decimal_comma)
-    return _table(header, roles, grid, label)
+    in_a_column = options.transpose is False or folded(label) in map(folded, header.names)
+    body = blocks(header.body, len(roles))
+    grid = parse_blocks(body, as_text, decimal_comma, None if in_a_column else label)
+    table = as_table(header.names, roles, grid, options)
+    table.notes[:0] = header.notes
+    return table
 
 
-def _table(header: Header, roles: list[Role | None], grid: Grid, label: str | None) -> Table:
-    names, n_rows = header.names, len(grid.values)
+def as_table(names: list[str], roles: list[Role | None], grid: Grid, options: Options) -> Table:
     titles = np.array([name or f"column {i + 1}" for i, name in enumerate(names)])
-    table = Table(grid.values, numbered(n_rows), titles, notes=header.notes)
+    table = Table(grid.values, numbered(len(grid.values)), titles)
     annotations = {i for i, role in enumerate(roles) if role}
     if _looks_like_ids(grid.texts[0]):
         annotations.add(0)
-    text_columns = _text_columns(grid, titles, annotations)
-    label_column = _label_column(names, label)
-    id_column = _id_column(roles, grid, (annotations | text_columns) - {label_column})
-
+    label_column = None
+    if folded(options.label or "label") in map(folded, names) and not options.transpose:
+        label_column = choose(names, options.label or "label", "column", "data.label")
+    id_column = _id_column(roles, grid, {*annotations, *grid.first_words} - {label_column})
     if id_column is not None:
-        table.ids = np.array(
-            [a or b for a, b in zip(grid.texts[id_column], table.ids, strict=True)]
-        )
-        table.notes.append(f"Ids come from the column {listing([titles[id_column]])}.")
+        typed = zip(grid.texts[id_column], table.ids, strict=True)
+        table.ids = np.array([name or number for name, number in typed])
+
+    turned, why = bool(grid.label_row), None
+    if label_column is None and not turned:
+        leading = takewhile({*annotations, *grid.first_words}.__contains__, range(len(names)))
+        genes = next((names[i] for i in leading if roles[i] is Role.GENE), None)
+        measured = [name for i, name in enumerate(names) if i not in annotations | {id_column}]
+        turned, why = features_in_rows(table.ids.tolist(), measured or names, genes, options)
+        if options.label is not None:
+            choose(table.ids.tolist() if turned else names, options.label, "column", "data.label")
+    if turned:
+        annotations |= {i for i, name in enumerate(names) if ABOUT_GENES.fullmatch(folded(name))}
+    text_columns = _text_columns(grid, titles, annotations)
+
+    table.notes += [why] if why else []
+    if id_column is not None:
+        kind = "Feature names" if turned else "Ids"
+        table.notes.append(f"{kind} come from the column {listing([titles[id_column]])}.")
     if label_column is not None:
         table.labels = np.array(grid.texts[label_column])
         table.notes.append(f"Labels come from the column {names[label_column]!r}.")
-    elif Role.GROUP in roles:
-        table.notes.append("There are no labels. To use a column as labels, set data.label.")
-    used = {id_column, label_column}
     for reason, columns in (
-        ("look like ids or labels", {i for i in annotations if any(grid.texts[i])}),
+        ("look like ids or labels", {i for i in annotations if any(grid.texts.get(i, "."))}),
         ("hold text", text_columns),
     ):
-        if left_out := sorted(columns - used):
+        if left_out := sorted(columns - {id_column, label_column}):
             table.notes.append(f"Columns that {reason} are left out: {listing(titles[left_out])}.")
 
-    samples, features = np.ones(n_rows, bool), np.ones(len(names), bool)
-    features[list(annotations | text_columns)] = False
-    if not features.any():
+    columns_kept = np.ones(len(names), bool)
+    columns_kept[list(annotations | text_columns)] = False
+    if not columns_kept.any():
         raise ReseedError(
             f"None of its columns ({listing(titles)}) holds measurements. Features must be plain "
             "numbers, with commas, semicolons or tabs between them."
         )
-    last = grid.texts[0][-1]
-    if TOTAL.fullmatch(last) and grid.texts[0].count(last) == 1:
-        samples[-1] = False
-        table.notes.append(f"The last row, {last!r}, is left out.")
-    table.keep(samples, features)
+    table.keep(_rows_kept(table, grid, turned), columns_kept)
+    if turned:
+        table.turn()
+        for name, *cells in grid.label_row.values():
+            table.labels = np.array([name, *cells])[columns_kept]
+            table.notes.append(f"Labels come from the row {name!r}, so columns are samples.")
     return table
+
+
+def _rows_kept(table: Table, grid: Grid, turned: bool) -> np.ndarray:
+    first_cells = grid.texts[0]
+    kept = np.ones(len(first_cells), bool)
+    if TOTAL.fullmatch(last := first_cells[-1]) and first_cells.count(last) == 1:
+        kept[-1] = False
+        table.notes.append(f"The last row, {last!r}, is left out.")
+    if turned:
+        kept[list(grid.label_row)] = False
+        groups = kept & [role(name, None) is Role.GROUP for name in table.ids.tolist()]
+        if groups.any():
+            table.notes.append(
+                f"Rows that look like labels are left out: {listing(table.ids[groups])}."
+            )
+        kept &= ~groups
+    return kept
 
 
 def _looks_like_ids(cells: list[str]) -> bool:
@@ -92,36 +129,19 @@ def _text_columns(grid: Grid, titles: np.ndarray, annotations: set[int]) -> set[
     """The other columns that have words. Words among numbers are an error."""
     columns = grid.first_words.keys() - annotations
     for column in sorted(columns):
-        row, text = grid.first_words[column]
+        word = grid.first_words[column]
         n_numbers = np.count_nonzero(~np.isnan(grid.values[:, column]))
-        if n_numbers >= grid.word_counts[column] or DRESSED_NUMBER.fullmatch(text):
-            raise ReseedError(
-                f"Row {row:,} has {text!r} in the numeric column {listing([titles[column]])}. "
-                "Write a plain number, with no unit or thousands separator and with the same "
-                "decimal mark as elsewhere, or leave the cell empty if the value is missing."
-            )
+        if n_numbers >= grid.word_counts[column] or DRESSED_NUMBER.fullmatch(word.text):
+            raise stray_word(word, str(titles[column]))
     return columns
-
-
-def _label_column(names: list[str], label: str | None) -> int | None:
-    wanted = label or "label"
-    found = [i for i, name in enumerate(names) if name == wanted] or [
-        i for i, name in enumerate(names) if folded(name) == folded(wanted)
-    ]
-    if len(found) > 1:
-        raise ReseedError(f"It has {len(found)} columns called {wanted!r}. Rename all but one.")
-    if label and not found:
-        raise ReseedError(
-            f"It has no column {label!r} for data.label.{did_you_mean(label, names)} "
-            f"Its columns are {listing(names)}."
-        )
-    return found[0] if found else None
 
 
 def _id_column(roles: list[Role | None], grid: Grid, candidates: set[int]) -> int | None:
     """A column that is called an id, or else the first one. Distinct values come first."""
     typed = [i for i in grid.texts if i in candidates and any(grid.texts[i])]
-    named = [i for i in typed if roles[i] is Role.ID]
+    named = [i for i in typed if roles[i] in (Role.ID, Role.GENE)]
+    if named and roles[named[0]] is Role.GENE:
+        return named[0]  # symbols repeat, and still read better than the numbers beside them
     first = [0] if 0 in typed and roles[0] is not Role.GROUP else []
     distinct = [i for i in named + first if len(set(grid.texts[i])) == len(grid.values)]
     return next(iter(distinct + named), None)

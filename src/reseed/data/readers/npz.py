@@ -1,19 +1,32 @@
-"""NumPy archives: `X`, and optionally `y`, `ids` and `features`."""
+"""NumPy archives: `X` or a SciPy sparse matrix, and optionally `y`, `ids` and `features`."""
 
-from typing import BinaryIO
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
-from numpy.lib.npyio import NpzFile
+from scipy import sparse
 
-from reseed.data.table import Table, listing, numbered
+from reseed.data.readers.file import DataFile, Options, parsing
+from reseed.data.readers.npy import read_array
+from reseed.data.table import Table, listing
 from reseed.errors import ReseedError, did_you_mean
 
+SPARSE_PARTS = {"format", "shape", "data", "indices", "indptr", "row", "col", "_is_array"}
 
-def read(stream: BinaryIO, label: str | None) -> Table:
+
+def read(file: DataFile, options: Options) -> Table:
     try:
-        with NpzFile(stream, allow_pickle=False) as archive:
-            return _table(archive, label)
+        with file.open() as stream, ZipFile(stream) as archive:
+            names = [name.removesuffix(".npy") for name in archive.namelist()]
+            if "X" in names or "format" not in names:
+                table = Table.of_matrix(_array(archive, "X"), "X")
+            else:
+                with parsing("a sparse matrix"), file.open() as again:
+                    table = Table.of_matrix(sparse.load_npz(again), "The sparse matrix")
+                names = [name for name in names if name not in SPARSE_PARTS]
+            if options.transpose:
+                table.turn()
+            _annotate(table, archive, names, options.label)
+            return table
     except BadZipFile:
         raise ReseedError(
             "It is empty, cut short or not a NumPy archive. "
@@ -21,49 +34,35 @@ def read(stream: BinaryIO, label: str | None) -> Table:
         ) from None
 
 
-def _table(archive: NpzFile, label: str | None) -> Table:
-    X = _array(archive, "X")
-    if X.ndim != 2 or not X.size or X.dtype.kind not in "biuf":
-        raise ReseedError(
-            f"X must be a samples x features matrix of real numbers, but it has shape {X.shape} "
-            f"and type {X.dtype}."
-        )
-    values = np.ascontiguousarray(X, np.float32 if np.can_cast(X.dtype, "f4") else np.float64)
-    ids, features = (
-        _names(archive, name, count) if name in archive else numbered(count)
-        for name, count in zip(("ids", "features"), X.shape, strict=True)
-    )
-    table = Table(values, ids, features)
-    if label := label or ("y" if "y" in archive else None):
-        table.labels = _names(archive, label, len(X))
+def _annotate(table: Table, archive: ZipFile, names: list[str], label: str | None) -> None:
+    if "ids" in names:
+        table.ids = _names(archive, "ids", len(table.ids))
+    if "features" in names:
+        table.features = _names(archive, "features", len(table.features))
+    if label := label or ("y" if "y" in names else None):
+        table.labels = _names(archive, label, len(table.ids))
         table.notes.append(f"Labels come from the array {label!r}.")
-    if unused := [name for name in archive if name not in ("X", "ids", "features", label)]:
+    if unused := [name for name in names if name not in ("X", "ids", "features", label)]:
         table.notes.append(f"Arrays left out: {listing(unused)}.")
-    return table
 
 
-def _array(archive: NpzFile, name: str) -> np.ndarray:
-    if name not in archive:
+def _array(archive: ZipFile, name: str) -> np.ndarray:
+    names = [member.removesuffix(".npy") for member in archive.namelist()]
+    if name not in names:
         raise ReseedError(
-            f"It has no array {name!r}.{did_you_mean(name, archive)} "
-            f"Its arrays are: {listing(archive.files) or 'none'}."
+            f"It has no array {name!r}.{did_you_mean(name, names)} "
+            f"Its arrays are: {listing(names) or 'none'}."
         )
-    try:
-        return np.asarray(archive[name])
-    except ValueError:
-        raise ReseedError(
-            f"The array {name!r} is damaged or holds Python objects, which are never loaded "
-            "because they can run code. Save text as array.astype(str), numbers as "
-            "array.astype(float)."
-        ) from None
+    with archive.open(archive.namelist()[names.index(name)]) as stream:
+        return read_array(stream, f"The array {name!r}")
 
 
-def _names(archive: NpzFile, name: str, count: int) -> np.ndarray:
+def _names(archive: ZipFile, name: str, count: int) -> np.ndarray:
     array = _array(archive, name)
     if array.shape not in ((count,), (count, 1)):
         raise ReseedError(
             f"The array {name!r} has shape {array.shape}, but X calls for {count:,} entries. "
-            "X must have one sample in each row."
+            "X must have one sample in each row, unless data.transpose=true."
         )
     if array.dtype.kind == "S":
         array = np.strings.decode(array, "utf-8", "backslashreplace")

@@ -1,54 +1,66 @@
-"""Delimited text, cut into blocks of cells.
+"""Delimited text: its encoding, its delimiter and its kind."""
 
-Data frame libraries pay for every column, and expression tables have thousands. Here a block of
-lines becomes one long Arrow array, so the cost depends on the number of cells alone.
-"""
-
-import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
-from typing import BinaryIO, NamedTuple
+from typing import IO
 
 import charset_normalizer
-import pyarrow as pa
-import pyarrow.compute as pc
 
+from reseed.data.readers import geo
 from reseed.data.readers.cells import Block
-from reseed.data.readers.columns import read_grid
-from reseed.data.table import Table
+from reseed.data.readers.columns import PREVIEW_ROWS, read_grid
+from reseed.data.readers.file import DataFile, Options
+from reseed.data.readers.records import NOT_TEXT, blocks, records
+from reseed.data.table import Table, require_room
 from reseed.errors import ReseedError
 
 ENCODINGS = {"utf_8": "utf_8_sig", "utf_16": "utf_16", "cp1252": "cp1252"}  # most likely first
 DELIMITERS = "\t;,|"  # a tie goes to the first, since commas may be decimal
 PREVIEW_BYTES = 2**22
-PREVIEW_LINES = 100
-BLOCK_CELLS = 2**18
-QUOTED_DELIMITER = "\0"  # stands in for a delimiter inside quotes until the line is split
-NOT_TEXT = "It is not text in UTF-8, UTF-16 or Windows-1252. Save it again as 'CSV UTF-8'."
 
 
-class Record(NamedTuple):
-    """A row of the file, with its quotes resolved."""
+def read(file: DataFile, options: Options) -> Table:
+    with lines(file) as text:
+        first_lines = list(islice(text, PREVIEW_ROWS))
+        text = chain(first_lines, text)
+        if first_lines and first_lines[0].startswith(("!Series_", "!Sample_")):
+            return geo.read_records(records(text, "\t"), options)
+        delimiter = _delimiter(first_lines)
+        rest = records(text, delimiter)
+        preview = list(islice(rest, PREVIEW_ROWS))
 
-    line: int
-    text: str
+        def body(skip: int, width: int) -> Iterator[Block]:
+            longest = max(map(len, first_lines))  # a compressed file holds still more
+            require_room((file.path.stat().st_size / longest, width), 6)
+            return blocks(chain(preview[skip:], rest), delimiter, width)
+
+        cells = [record.cells(delimiter) for record in preview]
+        return read_grid(cells, body, options, expect_decimal_comma=delimiter == ";")
 
 
-def read(stream: BinaryIO, label: str | None) -> Table:
+def rows(file: DataFile) -> list[list[str]]:
+    with lines(file) as text:
+        everything = list(text)
+    delimiter = _delimiter(everything[:PREVIEW_ROWS])
+    return [record.cells(delimiter) for record in records(everything, delimiter)]
+
+
+@contextmanager
+def lines(file: DataFile) -> Iterator[Iterator[str]]:
     try:
-        with io.TextIOWrapper(stream, _encoding(stream)) as lines:
-            return _table(lines, label)
+        with file.open() as stream, io.TextIOWrapper(stream, _encoding(stream)) as text:
+            yield text
     except UnicodeError as error:
         raise ReseedError(
             f"It does not keep to one text encoding ({error}). Save it again as 'CSV UTF-8'."
         ) from None
 
 
-def _encoding(stream: BinaryIO) -> str:
+def _encoding(stream: IO[bytes]) -> str:
     start = stream.read(PREVIEW_BYTES)
     stream.seek(0)
     if len(start) == PREVIEW_BYTES:
@@ -60,85 +72,15 @@ def _encoding(stream: BinaryIO) -> str:
     raise ReseedError(NOT_TEXT)
 
 
-def _table(lines: Iterator[str], label: str | None) -> Table:
-    first_lines = list(islice(lines, PREVIEW_LINES))
-    delimiter = _delimiter(first_lines)
-    records = _records(chain(first_lines, lines), delimiter)
-    preview = list(islice(records, PREVIEW_LINES))
-    rows = [
-        [cell.replace(QUOTED_DELIMITER, delimiter).strip() for cell in text.split(delimiter)]
-        for _, text in preview
-    ]
-
-    def blocks(skip: int, width: int) -> Iterator[Block]:
-        return _ahead(_blocks(chain(preview[skip:], records), delimiter, width))
-
-    return read_grid(rows, blocks, label, expect_decimal_comma=delimiter == ";")
-
-
 def _delimiter(lines: list[str]) -> str:
     """The character that cuts the most lines into the same number of cells."""
-    unquoted = re.sub(r'"[^"]*"', "", "".join(lines)).split("\n")
+    unquoted = re.sub(r'"[^"]*"', "_", "".join(lines)).split("\n")
+    unquoted = [re.sub(" +", " ", line.strip(" ")) for line in unquoted]
 
     def agreement(delimiter: str) -> int:
         counts = Counter(line.count(delimiter) for line in unquoted if delimiter in line)
         return max(counts.values(), default=0)
 
-    return max(DELIMITERS, key=agreement)
-
-
-def _records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
-    """The rows that are not empty."""
-    numbered = enumerate(lines, start=1)
-    filled = re.compile(rf"[^\s{delimiter}]")
-    for number, line in numbered:
-        if "\0" in line:
-            raise ReseedError(NOT_TEXT)
-        if '"' in line:
-            try:
-                line = _unquote(line, (more for _, more in numbered), delimiter)
-            except csv.Error:
-                raise ReseedError(
-                    f"A quote on line {number:,} is not closed at the end of its cell. "
-                    "Close it, or copy the file again if it was cut short."
-                ) from None
-        if filled.search(line):
-            yield Record(number, line.removesuffix("\n"))
-
-
-def _unquote(line: str, following: Iterator[str], delimiter: str) -> str:
-    """Only the part up to the last quote goes through `csv`, which is slow on long rows."""
-    runs_on = line.count('"') % 2 == 1
-    end = line.find(delimiter, line.rindex('"'))
-    quoted, rest = (line, "") if runs_on or end < 0 else (line[:end], line[end:])
-    reader = csv.reader(
-        chain([quoted], following), delimiter=delimiter, skipinitialspace=True, strict=runs_on
-    )
-    return delimiter.join(cell.replace(delimiter, QUOTED_DELIMITER) for cell in next(reader)) + rest
-
-
-def _blocks(records: Iterator[Record], delimiter: str, width: int) -> Iterator[Block]:
-    while batch := list(islice(records, max(1, BLOCK_CELLS // width))):
-        lines, texts = zip(*batch, strict=True)
-        rows = pc.split_pattern(pa.array(texts, pa.string()), delimiter)
-        widths = pc.list_value_length(rows).to_numpy()
-        if (widths != width).any():
-            row = (widths != width).argmax()
-            raise ReseedError(
-                f"Line {lines[row]:,} has {widths[row]:,} cells, but the table has {width:,} "
-                f"columns. Quote any cell that contains {delimiter!r}, remove the line if it is "
-                "not a sample, or copy the file again if it was cut short."
-            )
-        cells = rows.flatten()
-        if any(QUOTED_DELIMITER in text for text in texts):
-            cells = pc.replace_substring(cells, QUOTED_DELIMITER, delimiter)
-        yield Block(lines, cells)
-
-
-def _ahead(blocks: Iterator[Block]) -> Iterator[Block]:
-    """Cut the next block on a second core while the caller parses this one."""
-    with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(next, blocks, None)
-        while block := coming.result():
-            coming = thread.submit(next, blocks, None)
-            yield block
+    best = max(DELIMITERS, key=agreement)
+    # Spaces, as R's write.table puts by default, only if nothing else will do.
+    return " " if 2 * agreement(best) < agreement(" ") else best

@@ -44,7 +44,7 @@ def series_legend(
 ) -> None:
     entries = {}
     for series, look in looks.items():
-        noise = max(c.metric("noise_share").mean() for c in configurations if c.series == series)
+        noise = max(c.noise_share for c in configurations if c.series == series)
         entries[f"{series} (≤ {noise:.0%} noise)" if noise else series] = look
     line_legend(figure, entries)
 

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterator
 
 from reseed.report.blocks import Block, Evidence
-from reseed.report.sections import checks, coverage, data, maps, stability
+from reseed.report.sections import comparisons, cost, coverage, data, maps, seeds, stability
 
 SECTIONS: dict[str, Callable[[Evidence], Iterator[Block]]] = {
     "What was read": data.what_was_read,
     "Stability": stability.across_seeds,
     "Class recovery": coverage.recovery,
-    "Comparisons": checks.comparisons,
+    "Comparisons": comparisons.differences,
     "Map quality": maps.quality,
     "Maps": maps.pictures,
-    "Checks of the seeds": checks.seeds,
-    "Cost": data.cost,
+    "Checks of the seeds": seeds.checks,
+    "Cost": cost.per_run,
 }

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from reseed.aggregation.findings import RECOVERED
-from reseed.aggregation.resampling import mean_coverage
 from reseed.report import display
 from reseed.report.blocks import Block, Evidence, Picture, Table, Text
 from reseed.report.figures import coverage
@@ -11,12 +10,12 @@ from reseed.report.figures import coverage
 
 def recovery(evidence: Evidence) -> Iterator[Block]:
     study, palette = evidence.study, evidence.palette
-    if not study.rare:
+    if not study.labelled:
         return
     yield Text(
         [
             "Capture is the share of a class that lies in clusters which it dominates. Purity is "
-            "its share of those clusters. Effective coverage is their product."
+            "its mean share of those clusters. Effective coverage is their product."
         ]
     )
     yield Picture(
@@ -47,14 +46,10 @@ def recovery(evidence: Evidence) -> Iterator[Block]:
         coverage.capture_against_purity(study, palette),
         "capture-purity",
     )
-    cells = display.rare_coverage(study)
-    for index in study.rare:
-        cells[display.class_heading(study, index)] = [
-            display.estimate(mean_coverage(c, [index])) for c in study.configurations
-        ]
     yield Table(
         "Effective coverage of the rare classes",
-        "From five seeds on, the 95% interval stands below each value.",
-        cells,
+        "From five seeds on, the 95% interval stands below each value. By chance is their mean "
+        "coverage with shuffled labels.",
+        display.rare_coverage(study, intervals=True),
         "coverage",
     )

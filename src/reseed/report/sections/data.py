@@ -1,4 +1,4 @@
-"""What went into a study: its data and its time."""
+"""The data of a study, as it was read."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ def what_was_read(evidence: Evidence) -> Iterator[Block]:
     study = evidence.study
     yield Text(display.describe(study.data))
     if study.left_out:
-        yield Text(["Left out, because they do not fit this data:", *study.left_out])
+        yield Text([display.LEFT_OUT, *study.left_out])
     sizes, classes = study.class_sizes, display.shown_classes(study)
     if len(classes) < len(sizes):
         yield Text(
@@ -33,20 +33,3 @@ def what_was_read(evidence: Evidence) -> Iterator[Block]:
     )
     caption = "Largest first. To follow other classes as the rare ones: 'rare=[a,b]'."
     yield Table("Class sizes", caption, cells, "classes", text_columns=2, folded=len(cells) > 20)
-
-
-def cost(evidence: Evidence) -> Iterator[Block]:
-    table = evidence.tables["cost"]
-    cells = display.titles(evidence.study.configurations)
-    cells["Runs"] = table["runs"]
-    cells["Seconds per run"] = display.mean_and_std(table, "seconds")
-    cells["Median"] = table["seconds_median"].map(display.number)
-    cells["Relative"] = table["relative"].map("{:,.1f}×".format)
-    cells["All runs"] = table["total_seconds"].map("{:,.2f}".format)
-    yield Table(
-        "Cost per run",
-        "Seconds to train and assign, as mean ± standard deviation; Relative compares the medians. "
-        f"The geometry that all runs share took another {table['geometry_seconds'].sum():,.1f} s.",
-        cells,
-        "cost",
-    )

@@ -43,19 +43,21 @@ def quality(evidence: Evidence) -> Iterator[Block]:
 def pictures(evidence: Evidence) -> Iterator[Block]:
     for configuration in evidence.study.shown_maps:
         yield from _one_map(evidence, configuration)
-        if evidence.study.rare:
+        if evidence.study.labelled:
             yield from _territories(evidence, configuration)
 
 
 def _one_map(evidence: Evidence, configuration: Configuration) -> Iterator[Block]:
-    study, shown, method = evidence.study, configuration.representative, configuration.method
+    study, shown = evidence.study, configuration.representative
+    method = configuration.method + configuration.qualifier
     u_matrix = shown.exhibits["u_matrix"]
     yield Heading(configuration.title)
     if len(configuration.runs) > 1:
         yield Text(
             [
-                f"This is seed {shown.run.identity.seed}, the one of {len(configuration.runs)} "
-                "runs that agrees best with the others. The labels had no part in that choice."
+                "Of this method's grids, this is the largest that leaves few nodes empty. The run "
+                f"is seed {shown.run.identity.seed}, the one of {len(configuration.runs)} that "
+                "agrees best with the others. The labels had no part in either choice."
             ]
         )
     yield Picture(
@@ -133,7 +135,7 @@ def _territories(evidence: Evidence, configuration: Configuration) -> Iterator[B
         "A class's territory is the nodes that it dominates; the boxes span the runs in which it "
         f"has one. Right of the dotted line, at least {COHERENT:.0%} of it is in one piece.",
         map_scores.coherence(study, configuration, evidence.palette),
-        f"{configuration.method}-territories",
+        f"{configuration.method}{configuration.qualifier}-territories",
     )
     n_classes, table = len(study.class_sizes), evidence.tables["territories"]
     table = table.iloc[study.maps.index(configuration) * n_classes :].head(n_classes)

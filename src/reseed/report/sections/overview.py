@@ -32,7 +32,7 @@ def side_by_side(studies: list[Study]) -> Iterator[Block]:
         _by_study(studies, lambda _, c: status(c) or display.estimate(mean_score(c, "ari"))),
         "stability",
     )
-    labelled = [study for study in studies if study.rare]
+    labelled = [study for study in studies if study.labelled]
     yield Table(
         "Coverage of the rare classes",
         "The mean over each data set's own rare classes, above its 95% interval.",

@@ -25,7 +25,7 @@ def across_seeds(evidence: Evidence) -> Iterator[Block]:
         stability.against_capacity(study, palette),
         "stability-capacity",
     )
-    if study.rare:
+    if study.labelled:
         yield Picture(
             "Agreement with the labels",
             "Each run gives one value. Splitting a class lowers these scores, however pure the "
@@ -40,8 +40,8 @@ def across_seeds(evidence: Evidence) -> Iterator[Block]:
         cells[column] = list(map(display.noted, cells[column], notes))
     yield Table(
         "Stability by configuration and capacity",
-        "Mean ± standard deviation. From five seeds on, the 95% interval of the mean stands below "
-        "it. Where a method sets no capacity, Prototypes is the median number of clusters.",
+        "Mean ± standard deviation. From five seeds on, a pairwise mean has its 95% interval "
+        "below it. Where a method sets no capacity, Prototypes is the median number of clusters.",
         cells,
         "stability",
     )

@@ -1,0 +1,15 @@
+"""Small pieces of sentences."""
+
+from collections.abc import Iterable
+
+
+def listing(items: Iterable[str], most: int = 4) -> str:
+    names = list(items)
+    if len(names) > most:
+        names[most - 1 :] = [f"{len(names) - most + 1} others"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def interval(low: float, high: float) -> str:
+    """Empty if there were too few runs for one, or if it has no width."""
+    return f"{low:.3f} to {high:.3f}" if high - low >= 5e-4 else ""

@@ -1,0 +1,115 @@
+"""From the numbers as read to a complete, finite matrix in the precision that suits it."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import sparse
+
+from reseed.data.table import Table, listing
+from reseed.errors import ReseedError
+
+MAX_FLOAT64_CELLS = 2**25
+MAX_ROUNDING = 1e-5  # of a feature's range
+MAX_MAGNITUDE = 1e150  # sums of squares of larger numbers overflow
+MAX_FLOAT32_MAGNITUDE = 1e18
+TILE = 512
+
+
+def settle(table: Table) -> None:
+    """Lay the matrix out by rows. A small one becomes dense and float64.
+
+    A large one becomes float32, unless rounding would blur a feature, such as a timestamp.
+    """
+    small = np.prod(table.values.shape) <= MAX_FLOAT64_CELLS
+    if table.is_sparse:
+        table.values = sparse.csr_array(table.values)
+        table.values.sum_duplicates()
+        if not small and np.isfinite(table.values.data).all():
+            return
+        table.densify()
+    wide = small or (table.values.dtype == np.float64 and _float32_would_blur(table))
+    table.values = _by_rows(table.values, np.float64 if wide else np.float32)
+
+
+def clean(table: Table, missing: str) -> None:
+    """Leave out what is empty, and fill or refuse what is missing."""
+    if not table.is_sparse:
+        low, high = table.values.min(), table.values.max()  # NaN if any cell is missing
+        limit = min(MAX_MAGNITUDE, float(np.finfo(table.values.dtype).max))
+        if not max(-low, high) <= limit:
+            if cell := first_cell(table, lambda chunk: np.abs(chunk) > limit):
+                raise ReseedError(
+                    f"{cell}, which is too large to compute with. "
+                    "Correct it, or mark it as missing."
+                )
+            _leave_out_empty(table)
+            _fill_missing(table, missing)
+    if len(table.ids) < 2:
+        raise ReseedError(
+            f"Clustering needs at least 2 samples with values, and the data has {len(table.ids)}. "
+            "Give a table with one sample in each row."
+        )
+
+
+def first_cell(table: Table, test: Callable[[np.ndarray], np.ndarray]) -> str | None:
+    """The start of a sentence on the first cell that meets `test`, which 0 must not."""
+    if table.is_sparse:
+        if not (found := test(table.values.data)).any():
+            return None
+        row = np.searchsorted(table.values.indptr, found.argmax(), side="right") - 1
+        return _describe(table, int(row), table.values.indices[found.argmax()])
+    for rows, chunk in table.chunks():
+        if (found := test(chunk)).any():
+            row, column = np.argwhere(found)[0]
+            return _describe(table, rows.start + row, column)
+    return None
+
+
+def _describe(table: Table, row: int, column: int) -> str:
+    value = table.values[row, column]
+    state = "missing" if np.isnan(value) else f"{value:g}"
+    return f"Feature {str(table.features[column])!r} of sample {str(table.ids[row])!r} is {state}"
+
+
+def _float32_would_blur(table: Table) -> bool:
+    low, high = np.fmin.reduce(table.values), np.fmax.reduce(table.values)
+    size = np.maximum(-low, high)
+    with np.errstate(invalid="ignore"):
+        blurred = (high > low) & (size * np.finfo(np.float32).eps > MAX_ROUNDING * (high - low))
+    return bool((blurred | (size > MAX_FLOAT32_MAGNITUDE)).any())
+
+
+def _by_rows(values: np.ndarray, dtype: type) -> np.ndarray:
+    if values.flags.c_contiguous:
+        return values.astype(dtype, copy=False)
+    turned: np.ndarray = np.empty(values.shape, dtype)
+    for start in range(0, values.shape[1], TILE):  # strips that stay in cache
+        turned[:, start : start + TILE] = values[:, start : start + TILE]
+    return turned
+
+
+def _leave_out_empty(table: Table) -> None:
+    missing = np.isnan(table.values)
+    samples, features = ~missing.all(axis=1), ~missing.all(axis=0)
+    for kind, empty in ("Samples", table.ids[~samples]), ("Features", table.features[~features]):
+        if len(empty):
+            table.notes.append(f"{kind} with no values are left out: {listing(empty)}.")
+    table.keep(samples, features)
+
+
+def _fill_missing(table: Table, missing: str) -> None:
+    gaps = np.count_nonzero(np.isnan(table.values), axis=0)
+    if not gaps.any():
+        return
+    if missing == "refuse":
+        raise ReseedError(
+            f"{first_cell(table, np.isnan)}, and so are {gaps.sum() - 1:,} more cells. "
+            "Complete them, or set data.missing=median."
+        )
+    for feature in np.flatnonzero(gaps):
+        column = table.values[:, feature]
+        column[np.isnan(column)] = np.nanmedian(column)
+    table.notes.append(
+        f"Missing cells are filled with their feature's median: {gaps.sum():,} of "
+        f"{table.values.size:,}, in {listing(table.features[gaps > 0], 5)}."
+    )

@@ -1,0 +1,144 @@
+"""A whole study from Python, in one call."""
+
+import logging
+import sys
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from reseed.errors import ReseedError
+from reseed.report.folder import folder_for
+from reseed.report.spreadsheet import read_csv
+from reseed.sweep import app
+from reseed.sweep.arguments import GROUPS, LIST_KEYS, render
+
+LABEL = "given label"
+
+
+@dataclass(frozen=True)
+class Results:
+    """Of every run in the experiment."""
+
+    stability: pd.DataFrame
+    coverage: pd.DataFrame
+    report: Path
+
+
+def run_study(
+    X: Any,
+    labels: Any = None,
+    *,
+    study: str | Path = "quick",
+    name: str = "study",
+    data: Mapping[str, Any] | str | None = None,
+    **settings: Any,
+) -> Results:
+    """`reseed run` on data in memory: the same runs, store and report, in the working folder.
+
+    Parameters
+    ----------
+    X
+        A pandas DataFrame, an AnnData object, a sparse matrix or an array; samples in rows.
+    labels
+        The name of a column of the frame or of `obs`, or one label for each sample.
+    study
+        A preset, or the path of a YAML file.
+    name
+        The MLflow experiment.
+    data
+        The `data.*` keys, such as `{"log": True}`; or a preset, such as `"single_cell"`.
+    settings
+        Any other key. A list or a range is swept: `seed=range(25)`.
+    """
+    keys = (
+        {"data": data}
+        if isinstance(data, str)
+        else {f"data.{k}": v for k, v in (data or {}).items()}
+    )
+    with TemporaryDirectory() as scratch, _as_it_was():
+        path, label = _save(X, labels, Path(scratch, folder_for([name]).name))
+        keys |= {"data.path": str(path), "data.label": label, "name": name, **settings}
+        try:
+            app.run([f"study={study}", *(_argument(key, value) for key, value in keys.items())])
+        except SystemExit:
+            raise ReseedError("Some runs failed; they are listed above.") from None
+    folder = folder_for([name])
+    stability, coverage = (read_csv(folder / f"{table}.csv") for table in ("stability", "coverage"))
+    return Results(stability, coverage, (folder / "index.html").absolute())
+
+
+def _argument(key: str, value: Any) -> str:
+    plain = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    if key in LIST_KEYS:
+        return f"{key}={render(list(plain))}"
+    values = plain if isinstance(plain, list | tuple | range) else [plain]
+    return f"{key}={','.join(map(str if key in GROUPS else render, values))}"
+
+
+def _save(X: Any, labels: Any, stem: Path) -> tuple[Path, str | None]:
+    """As a file, so that one reader serves both, and workers in other processes can read it."""
+    label = labels if isinstance(labels, str) else None
+    given: dict[str, Any] = {}
+    if labels is not None and label is None:
+        label, given = LABEL, {LABEL: _as_text(labels, X)}
+    if isinstance(X, pd.DataFrame):
+        path = Path(f"{stem}.parquet")
+        _storable(X.assign(**given)).to_parquet(path)
+    elif hasattr(X, "write_h5ad"):
+        path = Path(f"{stem}.h5ad")
+        parts = {part: getattr(X, part) for part in ("var", "obsm", "layers", "raw")}
+        with warnings.catch_warnings(action="ignore"):
+            type(X)(X.X, X.obs.assign(**given), **parts).write_h5ad(path)
+    else:
+        path = Path(f"{stem}.npz")
+        arrays: dict[str, Any] = {"X": X}
+        if sparse.issparse(X):
+            parts = {
+                part: getattr(X.tocsr(), part) for part in ("data", "indices", "indptr", "shape")
+            }
+            arrays = {"format": "csr", **parts}
+        np.savez(path, **arrays, **given)
+    return path, label
+
+
+def _as_text(labels: Any, X: Any) -> np.ndarray:
+    """A Series that is indexed by the samples' ids is matched by id; anything else by position."""
+    series = pd.Series(labels)
+    ids = X.index if isinstance(X, pd.DataFrame) else getattr(X, "obs_names", None)
+    by_id = isinstance(labels, pd.Series) and ids is not None and series.index.isin(ids).any()
+    if by_id and not series.index.equals(ids):
+        series = series.reindex(ids)
+    if len(series) != np.shape(X)[0]:
+        raise ReseedError(f"There are {len(series):,} labels for {np.shape(X)[0]:,} samples.")
+    return np.where(series.isna(), "", np.array(series.astype(str), str))
+
+
+def _storable(frame: pd.DataFrame) -> pd.DataFrame:
+    """Parquet takes no mixed or sparse columns, and only distinct names that are text."""
+    frame.columns = frame.columns.map(str)
+    if frame.columns.has_duplicates:
+        repeated = frame.columns[frame.columns.duplicated()][0]
+        raise ReseedError(f"The frame has several columns called {repeated!r}. Rename them.")
+    mixed = dict.fromkeys(frame.select_dtypes(object), "string")
+    dense = {n: np.asarray(c) for n, c in frame.items() if isinstance(c.dtype, pd.SparseDtype)}
+    return frame.assign(**dense).astype(mixed)
+
+
+@contextmanager
+def _as_it_was() -> Iterator[None]:
+    """Hydra reads the command line and takes over the root logger."""
+    root, arguments = logging.getLogger(), sys.argv
+    handlers, level = root.handlers[:], root.level
+    try:
+        yield
+    finally:
+        sys.argv, root.handlers = arguments, handlers
+        root.setLevel(level)
