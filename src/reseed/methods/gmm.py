@@ -67,21 +67,22 @@ class GMM(Clusterer):
         """The most likely component of each row of `X`."""
         rows = CentredRows(self._new_rows(X), self.weights_ @ self.means_)
         model = mixture.Mixture(self.weights_, self.means_ - rows.mean, self.covariances_)
-        return mixture.most_likely(rows, model)
+        return mixture.expect(rows, model)[0].argmax(axis=1)
 
     def _fit(self, geometry: Geometry) -> None:
         rows = geometry.centred
         start = self._start().fit_predict(geometry)
-        model = mixture.from_partition(rows, start, self.n_components, self.reg_covar)
+        model = mixture.maximise(rows, np.eye(self.n_components)[start], self.reg_covar)
         self.lower_bound_, self.n_iter_, change = -np.inf, 0, np.inf
         while change >= self.tol and self.n_iter_ < self.max_iter:
-            model, bound = mixture.em_step(rows, model, self.reg_covar)
+            shares, bound = mixture.expect(rows, model)
+            model = mixture.maximise(rows, shares, self.reg_covar)
             change, self.lower_bound_ = abs(bound - self.lower_bound_), bound
             self.n_iter_ += 1
         if change >= self.tol:
             message = f"EM did not converge in {self.max_iter} steps. Raise max_iter or tol."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
-        self.labels_ = mixture.most_likely(rows, model)
+        self.labels_ = mixture.expect(rows, model)[0].argmax(axis=1)
         self.weights_, self.covariances_ = model.weights, model.variances
         self.means_ = model.means + rows.mean
 

@@ -111,7 +111,7 @@ class _Centres:
         moved = np.flatnonzero(member != self.member)
         if len(moved) == len(member):
             self.sums[:], self.member = 0, np.full_like(member, -1)
-        moved = moved[np.argsort(member[moved], kind="stable")]
+        moved = moved[np.lexsort((self.member[moved], member[moved]))]
         given = self.gram, self.sums, moved, self.member, member
         split_among_threads(_move, len(member), len(member) * len(moved), *given)
 
@@ -182,13 +182,35 @@ def _move(
     new: np.ndarray,
 ) -> None:
     """Threads split the columns, so that no sum depends on how many threads there are."""
-    for i in moved:
-        row, gaining = gram[i][columns], sums[new[i]][columns]
-        if old[i] < 0:
-            for j in range(len(row)):
-                gaining[j] += row[j]
+    done, width = 0, columns.stop - columns.start
+    summed = np.empty(width)
+    while done < len(moved):
+        i, last = moved[done], moved[min(done + 3, len(moved) - 1)]
+        row = gram[i][columns]
+        if done + 3 < len(moved) and old[i] == old[last] and new[i] == new[last]:
+            # Memory is the limit, and it serves four rows at once faster than one by one.
+            b, c, d = (
+                gram[moved[done + 1]][columns],
+                gram[moved[done + 2]][columns],
+                gram[last][columns],
+            )
+            for j in range(width):
+                summed[j] = (row[j] + b[j]) + (c[j] + d[j])
+            _transfer(summed, sums, columns, old[i], new[i])
+            done += 4
         else:
-            losing = sums[old[i]][columns]
-            for j in range(len(row)):
-                gaining[j] += row[j]
-                losing[j] -= row[j]
+            _transfer(row, sums, columns, old[i], new[i])
+            done += 1
+
+
+@njit(cache=True, inline="always")
+def _transfer(row: np.ndarray, sums: np.ndarray, columns: slice, old: int, new: int) -> None:
+    gaining = sums[new][columns]
+    if old < 0:
+        for j in range(len(row)):
+            gaining[j] += row[j]
+    else:
+        losing = sums[old][columns]
+        for j in range(len(row)):
+            gaining[j] += row[j]
+            losing[j] -= row[j]

@@ -1,18 +1,21 @@
-"""EM for a diagonal Gaussian mixture, one piece of the matrix at a time.
+"""EM for a diagonal Gaussian mixture, straight from the matrix.
 
-scikit-learn's steps hold two more copies of the matrix, and lose the variances of data that
-lies far from the origin. Here each step reads the centred rows once.
+scikit-learn's steps hold two more copies of it, and lose the variances of data that lies far
+from the origin. These centre each cell as they read it.
 """
 
-from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 from scipy.special import logsumexp
 
-from reseed.geometry import CentredRows, spans
+from reseed.geometry import CentredRows
+from reseed.parallel import split_among_threads
 
 EMPTY = 10 * np.finfo(float).eps  # keeps an empty component from dividing by zero
+NEGLIGIBLE = 1e-40  # a share far below EMPTY; with many features nearly all are
+ROWS, TILE = 64, 512  # a block of cells whose components' parameters stay in cache
 
 
 class Mixture(NamedTuple):
@@ -21,59 +24,72 @@ class Mixture(NamedTuple):
     variances: np.ndarray
 
 
-def from_partition(rows: CentredRows, labels: np.ndarray, k: int, floor: float) -> Mixture:
-    moments = _Moments(k, rows.X.shape[1])
-    for piece, powers in _powers(rows, k):
-        moments.add(1.0 * (labels[piece, None] == np.arange(k)), powers)
-    return moments.mixture(floor)
+def expect(rows: CentredRows, model: Mixture) -> tuple[np.ndarray, float]:
+    """Each component's share of each sample, and the mean log-likelihood."""
+    scales = model.variances**-0.5
+    squared = np.zeros((len(rows.X), len(scales)))
+    given = rows.X, rows.mean, scales, model.means * scales, squared
+    split_among_threads(_add_squared_distances, len(squared), rows.X.size * len(scales), *given)
+    spread = np.log(2 * np.pi * model.variances).sum(axis=1)
+    joint = np.log(model.weights) - (squared + spread) / 2
+    likelihood = logsumexp(joint, axis=1, keepdims=True)
+    return np.exp(joint - likelihood), likelihood.mean()
 
 
-def em_step(rows: CentredRows, model: Mixture, floor: float) -> tuple[Mixture, float]:
-    """The next mixture, and the mean log-likelihood under this one."""
-    moments, log_joint, total = _Moments(*model.means.shape), _log_joint(model), 0.0
-    for _, powers in _powers(rows, len(model.weights)):
-        joint = log_joint(powers)
-        likelihood = logsumexp(joint, axis=1, keepdims=True)
-        shares = np.exp(np.maximum(joint - likelihood, -500))  # denormals make products crawl
-        moments.add(shares, powers)
-        total += likelihood.sum()
-    return moments.mixture(floor), total / len(rows.X)
+def maximise(rows: CentredRows, shares: np.ndarray, floor: float) -> Mixture:
+    sums = np.zeros((2, shares.shape[1], rows.X.shape[1]))
+    split_among_threads(_add_moments, sums.shape[2], rows.X.size, rows.X, rows.mean, shares, sums)
+    counts = shares.sum(axis=0) + EMPTY
+    means, squares = sums / counts[:, None]
+    return Mixture(counts / counts.sum(), means, np.maximum(squares - means**2, 0) + floor)
 
 
-def most_likely(rows: CentredRows, model: Mixture) -> np.ndarray:
-    log_joint, pieces = _log_joint(model), _powers(rows, len(model.weights))
-    return np.concatenate([log_joint(powers).argmax(axis=1) for _, powers in pieces])
+@njit(cache=True, nogil=True, fastmath=True)
+def _add_squared_distances(
+    part: slice,
+    X: np.ndarray,
+    origin: np.ndarray,
+    scales: np.ndarray,
+    shifts: np.ndarray,
+    squared: np.ndarray,
+) -> None:
+    """Four samples at a time, so that each parameter that is loaded is used four times."""
+    four = np.zeros((4, TILE))
+    x0, x1, x2, x3 = four[0], four[1], four[2], four[3]
+    for block in range(part.start, part.stop, ROWS):
+        end = min(block + ROWS, part.stop)
+        for left in range(0, X.shape[1], TILE):
+            tile = slice(left, left + TILE)
+            for first in range(block, end, 4):
+                count = min(4, end - first)
+                for i in range(count):
+                    cells, centre, centred = X[first + i][tile], origin[tile], four[i]
+                    for f in range(len(cells)):
+                        centred[f] = cells[f] - centre[f]
+                for c in range(len(scales)):
+                    scale, shift = scales[c][tile], shifts[c][tile]
+                    d0 = d1 = d2 = d3 = 0.0
+                    for f in range(len(scale)):
+                        d0 += (x0[f] * scale[f] - shift[f]) ** 2
+                        d1 += (x1[f] * scale[f] - shift[f]) ** 2
+                        d2 += (x2[f] * scale[f] - shift[f]) ** 2
+                        d3 += (x3[f] * scale[f] - shift[f]) ** 2
+                    for i in range(count):
+                        squared[first + i, c] += (d0, d1, d2, d3)[i]
 
 
-class _Moments:
-    def __init__(self, k: int, n_features: int) -> None:
-        self.counts, self.sums = np.full(k, EMPTY), np.zeros((k, 2 * n_features))
-
-    def add(self, shares: np.ndarray, powers: np.ndarray) -> None:
-        self.counts += shares.sum(axis=0)
-        self.sums += shares.T @ powers
-
-    def mixture(self, floor: float) -> Mixture:
-        means, squares = np.hsplit(self.sums / self.counts[:, None], 2)
-        variances = np.maximum(squares - means**2, 0) + floor
-        return Mixture(self.counts / self.counts.sum(), means, variances)
-
-
-def _powers(rows: CentredRows, k: int) -> Iterator[tuple[slice, np.ndarray]]:
-    """[x, x²] for each row. Log densities are linear in these, and so are the moments."""
-    n_features = rows.X.shape[1]
-    pieces = spans(len(rows.X), max(n_features, k), 2**20)
-    buffer = np.empty((pieces[0].stop, 2 * n_features))
-    for piece in pieces:
-        powers = buffer[: piece.stop - piece.start]
-        np.subtract(rows.X[piece], rows.mean, out=powers[:, :n_features])
-        np.square(powers[:, :n_features], out=powers[:, n_features:])
-        yield piece, powers
-
-
-def _log_joint(model: Mixture) -> Callable[[np.ndarray], np.ndarray]:
-    precisions = 1 / model.variances
-    slopes = np.hstack([model.means * precisions, -precisions / 2]).T
-    spread = model.means**2 * precisions + np.log(2 * np.pi * model.variances)
-    offsets = np.log(model.weights) - spread.sum(axis=1) / 2
-    return lambda powers: powers @ slopes + offsets
+@njit(cache=True, nogil=True)
+def _add_moments(
+    part: slice, X: np.ndarray, origin: np.ndarray, shares: np.ndarray, sums: np.ndarray
+) -> None:
+    centre = origin[part]
+    for i in range(len(X)):
+        cells = X[i][part]
+        for c in range(shares.shape[1]):
+            share = shares[i, c]
+            if share > NEGLIGIBLE:
+                first, second = sums[0, c][part], sums[1, c][part]
+                for f in range(len(cells)):
+                    x = cells[f] - centre[f]
+                    first[f] += share * x
+                    second[f] += share * x * x
