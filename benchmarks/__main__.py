@@ -6,7 +6,14 @@ import platform
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 
-PARTS = ["sweeps.maps", "fits.paper_shape", "fits.other_shapes", "protocol.paper", "reading.text"]
+PARTS = [
+    "sweeps.maps",
+    "fits.paper_shape",
+    "fits.other_shapes",
+    "protocol.paper",
+    "reading.text",
+    "networks.fits",
+]
 
 
 def print_rows(part: str) -> None:

@@ -122,6 +122,14 @@ def test_cost_by_hand():
     ]
 
 
+def test_calibrated_regions_reach_across_empty_nodes():
+    labels, nodes = np.array([0, 0, 0, 1, 0]), np.array([0, 0, 3, 4, 7])
+    counts, dominant, _ = metrics.dominant_classes(labels, nodes, 8)
+    owner, best, held = metrics.regions(counts, dominant, Lattice(1, 8))
+    assert (owner.tolist(), held.tolist()) == ([0, 0, 0, 0, 1, 1, 0, 0], [3, 1])
+    assert np.flatnonzero(best[0]).tolist() == [0, 1, 2, 3]
+
+
 def test_territories_connect_along_edges_only():
     # One sample on each node of a 3 x 4 map. Class 2 shares a node, and dominates none.
     owners = [0, 0, 0, 1,

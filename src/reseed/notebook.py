@@ -65,7 +65,11 @@ def run_study(
     )
     with TemporaryDirectory() as scratch, _as_it_was():
         path, label = _save(X, labels, Path(scratch, folder_for([name]).name))
-        keys |= {"data.path": str(path), "data.label": label, "name": name, **settings}
+        keys = (
+            {"data.transpose": False}
+            | keys
+            | {"data.path": str(path), "data.label": label, "name": name, **settings}
+        )
         try:
             app.run([f"study={study}", *(_argument(key, value) for key, value in keys.items())])
         except SystemExit:

@@ -296,3 +296,53 @@ def test_a_turned_table_with_a_shuffled_label_file_reads_back(
     data = load(settings, Cache(folder / "cache"))
     assert_array_equal(data.X, frame)
     assert names(data) == labels.tolist()
+
+
+@pytest.mark.parametrize(
+    "content",
+    ['"","id","kind"\n"1",3,"z"\n"2",1,"x"\n"3",2,"y"\n', "n,kind,sample\n1,z,3\n2,x,1\n3,y,2"],
+)
+def test_a_label_file_is_joined_on_its_id_column_not_its_row_numbers(saved, tmp_path, content):
+    (tmp_path / "more.csv").write_text(content)
+    data = saved("a.csv", text("id,f\n1,1.5\n2,4\n3,3\n"), label_file="more.csv", label="kind")
+    assert names(data) == ["x", "y", "z"]
+
+
+def test_rows_counted_from_zero_never_shift_the_labels(saved, tmp_path):
+    (tmp_path / "more.csv").write_text("id,kind\n0,w\n1,x\n2,y\n3,z\n")
+    counted = FRAME.reset_index(drop=True)
+    assert names(saved("a.parquet", counted.to_parquet, label_file="more.csv")) == list("wxyz")
+    with pytest.raises(ReseedError, match="could shift the labels"):
+        saved("a.csv", text(counted.to_csv(index=False)), label_file="more.csv")
+
+
+@pytest.mark.parametrize("column", ["stage", "grade"])
+def test_labels_from_a_second_file_are_not_also_a_feature(saved, column):
+    frame = pd.DataFrame({"a": np.arange(30) / 7, column: np.arange(30) % 3}).rename_axis("id")
+    frame[column].rename("stage").to_csv("more.csv")
+    data = saved("a.csv", frame.to_csv, label_file="more.csv", label="stage")
+    assert data.features.tolist() == ["a"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ",,A,B\n,ACTB,1,2\n,TP53,3,4\n,MYC,5,7\n",
+        "gene,start_position,A,B,AveExpr\nACTB,9,1,2,1.5\nTP53,8,3,4,3.5\nMYC,7,5,7,6\n",
+        "gene,A,B\nage,50,61\nACTB,1,2\nTP53,3,4\nMYC,5,7\n__no_feature,900,800\n",
+    ],
+)
+def test_what_surrounds_a_table_of_genes_is_no_part_of_it(saved, content):
+    data = saved("a.csv", text(content))
+    assert (data.ids.tolist(), data.features.tolist()) == (["A", "B"], ["ACTB", "TP53", "MYC"])
+
+
+def test_other_traps_of_plain_tables(saved):
+    assert saved("a.csv", text("5.1,?,1.4\n4,2,1\n3,3,2\n6,1,1\n")).X.shape == (4, 3)
+    twice_saved = '"","X","a"\n' + "".join(f'"{i}",{3 * i},0.{i}\n' for i in range(1, 12))
+    assert saved("a.csv", text(twice_saved)).features.tolist() == ["a"]
+    with pytest.raises(ReseedError, match="label to its first cell"):
+        saved("a.csv", text("gene,A,B,C\nkind,x,y,x\nG1,1,2,3\nG2,2,3,4\n"))
+    turned = TIDY.assign(kind=[1, 1, 2, 2]).T
+    with pytest.raises(ReseedError, match="labels must be a column"):
+        saved("a.parquet", turned.to_parquet, label="kind", transpose=True)

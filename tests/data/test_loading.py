@@ -18,7 +18,8 @@ TABLE = "id,label,a\ns,x,1\nt,y,2\n"
 @pytest.mark.parametrize("name", builtin.BUILTIN)
 def test_each_config_declares_every_key(name):
     with initialize_config_dir(str(Path(__file__).parents[2] / "conf"), version_base=None):
-        assert compose("config", [f"data={name}"]).data == {**DEFAULTS, "builtin": name}
+        assert compose("config", [f"data={name}"]).data.keys() == DEFAULTS.keys()
+        assert compose("config", [f"data={name}"]).data.builtin == name
 
 
 def test_digits_are_real_and_imbalanced(cache):
@@ -68,7 +69,7 @@ def test_labels_change_the_fingerprint_and_preprocessing_both_keys(read):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"builtin": "iris"}, "Choose digits or pancancer"),
+        ({"builtin": "iris"}, "Choose digits, pancancer"),
         ({"scaled": True}, "Did you mean 'scale'"),
         ({"log": "yes"}, "data.log must be true or false, not 'yes'"),
         ({"path": ["a", "b"]}, "data.path must be one name"),

@@ -67,7 +67,9 @@ class Configuration:
             for index, partition in enumerate(partitions):
                 scores[:2, index] = metrics.class_scores(labels, partition)[:2]
                 if shown.lattice:
-                    scores[2:, index] = metrics.territories(labels, partition, shown.lattice)
+                    # Its own: the shape of a grid that grows depends on the seed.
+                    sides = (int(runs[index].metrics[side]) for side in ("rows", "columns"))
+                    scores[2:, index] = metrics.territories(labels, partition, Lattice(*sides))
         capture, purity, territory = scores[0], scores[1], (scores[2], scores[3])
         return cls(
             experiment, sweep, runs, sound, pairs, shown, capture, purity, *territory, chance

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reseed.data import shapes
 from reseed.data.table import Table, numbered
 
 DIGIT_SIZES = (168, 160, 140, 120, 100, 75, 50, 30, 20, 12)
@@ -75,4 +76,6 @@ class Builtin(NamedTuple):
 BUILTIN = {
     "digits": Builtin(digits, synthetic=False),
     "pancancer": Builtin(pancancer, synthetic=True),
+    "shapes": Builtin(shapes.volumes, synthetic=True),
+    "shapes_mixed": Builtin(shapes.mixed, synthetic=True),
 }

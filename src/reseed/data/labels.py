@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
-from reseed.data.readers.roles import choose, folded
-from reseed.data.table import Table, listing
+from reseed.data.readers.roles import Role, choose, folded, role
+from reseed.data.table import Table, listing, numbered
 from reseed.errors import ReseedError
 
+MIN_COMPARED = 20  # samples; on fewer, a feature may equal the labels by chance
 BEFORE_LAST_SEPARATOR = re.compile(r"(.+)[._\- ][^._\- ]+")
 
 
@@ -51,14 +53,7 @@ def label_by_id(table: Table, rows: list[list[str]], label: str | None, source: 
     if len(rows[0]) == width - 1 and (width > 2 or rows[0] == [label] or rows[1][0] in samples):
         rows = [["", *rows[0]], *rows[1:]]  # a header as R's write.table leaves it, not a title
     rows = [row + [""] * (width - len(row)) for row in rows]
-    matches = [len(samples.intersection(column)) for column in zip(*rows, strict=True)]
-    key = int(np.argmax(matches))
-    if not matches[key]:
-        raise ReseedError(
-            f"No cell of {source} is one of the data's sample ids ({listing(table.ids, 3)}). Its "
-            f"last row starts {listing(rows[-1], 3)}. Make the ids agree; if those are not the "
-            "samples, set data.transpose."
-        )
+    key = _id_column(table, rows, source)
     header, body = _split_header(rows, key, samples)
     column = _label_column(header, body, key, label, source)
 
@@ -70,11 +65,41 @@ def label_by_id(table: Table, rows: list[list[str]], label: str | None, source: 
                 f"{row[column]!r}. Keep one."
             )
     table.labels = np.array([known.get(name, "") for name in table.ids.tolist()])
-    table.notes.append(f"Labels come from the column {header[column]!r} of {source}.")
+    on = repr(header[key]) if header[key] else "its row names"
+    table.notes.append(
+        f"Labels come from the column {header[column]!r} of {source}, joined on {on}."
+    )
     if absent := [name for name in table.ids.tolist() if name not in known]:
         table.notes.append(f"Samples that are not in {source}: {listing(absent)}.")
     if extra := [name for name in known if name not in samples]:
         table.notes.append(f"Ids in {source} that are not in the data: {listing(extra)}.")
+
+
+def _id_column(table: Table, rows: list[list[str]], source: str) -> int:
+    """Small numbers match by accident, so a header that says `id` outranks any count."""
+    samples = set(table.ids.tolist())
+    columns = list(zip(*rows, strict=True))
+    matches = {i: len(samples.intersection(column)) for i, column in enumerate(columns)}
+    found = [i for i in matches if matches[i]]
+    if not found:
+        raise ReseedError(
+            f"No cell of {source} is one of the data's sample ids ({listing(table.ids, 3)}). Its "
+            f"last row starts {listing(rows[-1], 3)}. Make the ids agree letter for letter (R "
+            "turns '-' into '.'); if those are not the samples, set data.transpose."
+        )
+    header = _split_header(rows, found[0], samples)[0]
+    found = [i for i in found if role(header[i], None) is Role.ID] or found
+    key, *tied = (i for i in found if matches[i] == max(matches[j] for j in found))
+    if any(columns[i][-len(samples) :] != columns[key][-len(samples) :] for i in tied):
+        names = listing([header[i] for i in (key, *tied)])
+        raise ReseedError(f"In {source}, {names} could each be the ids. Call the right one 'id'.")
+    doubtful = "0" in columns[key] or role(header[key], None) is not Role.ID
+    if doubtful and matches[key] < len(samples) and (table.ids == numbered(len(table.ids))).all():
+        raise ReseedError(
+            f"The data's samples are merely numbered 1 to {len(samples):,}, and {source} lacks "
+            "some of these numbers, so a join could shift the labels. Give both files the same ids."
+        )
+    return key
 
 
 def _split_header(
@@ -95,9 +120,27 @@ def _label_column(
     if label is not None or "label" in map(folded, header):
         return choose(header, label or "label", "column", f"data.label in {source}")
     others = [i for i in range(len(header)) if i != key and any(row[i] for row in body)]
+    others = [i for i in others if role(header[i], None) is not Role.INDEX] or others
     if len(others) != 1:
         raise ReseedError(
             f"Set data.label to the column of {source} that holds the labels. "
             f"Its columns are {listing(header)}."
         )
     return others[0]
+
+
+def leave_out_copies(table: Table, label: str | None) -> None:
+    """The labels must not also be a feature, under their own name or as the same numbers."""
+    assert table.labels is not None
+    copies = np.array([label is not None and folded(f) == folded(label) for f in table.features])
+    labelled = np.flatnonzero(table.labels != "")
+    with suppress(ValueError):  # labels that are not numbers
+        numbers = table.labels[labelled].astype(float)
+        if not table.is_sparse and len(labelled) >= MIN_COMPARED and np.ptp(numbers):
+            for feature in np.flatnonzero(table.values[labelled[0]] == numbers[0]):
+                copies[feature] |= (table.values[labelled, feature] == numbers).all()
+    if copies.any() and not copies.all():
+        table.notes.append(
+            f"Features that repeat the labels are left out: {listing(table.features[copies])}."
+        )
+        table.keep(features=~copies)

@@ -18,7 +18,7 @@ from reseed.data.sources import UsersData
 from reseed.data.table import Table, listing
 from reseed.errors import ReseedError
 
-VERSION = 2  # raise it whenever the same file or built-in set would load differently
+VERSION = 3  # raise it whenever the same file or built-in set would load differently
 MAX_CLASSES = 1000
 
 

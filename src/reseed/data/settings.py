@@ -122,7 +122,7 @@ def _require_one_source(values: dict[str, Any]) -> None:
         raise ReseedError("This preset prepares your own file. Add data.path=FILE.")
     if values["builtin"] not in BUILTIN:
         raise ReseedError(
-            f"There is no built-in data set {values['builtin']!r}. Choose {' or '.join(BUILTIN)}, "
+            f"There is no built-in data set {values['builtin']!r}. Choose {', '.join(BUILTIN)}, "
             "or give your own file as data.path=FILE."
         )
     for name, key in READING.items():

@@ -49,4 +49,6 @@ class UsersData:
             else:
                 labels.label_by_id(table, rows, given.label, source)
         settle(table)
+        if table.labels is not None:
+            labels.leave_out_copies(table, given.label)
         return table

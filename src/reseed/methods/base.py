@@ -66,6 +66,10 @@ class Clusterer(ClusterMixin, BaseEstimator):
         """The method's own figures about the finished fit."""
         return {}
 
+    def curves(self) -> dict[str, np.ndarray]:
+        """Figures that the fit took after each of its epochs."""
+        return {}
+
     def exhibits(self) -> dict[str, np.ndarray]:
         """Small arrays about the finished fit, from which the report draws its pictures."""
         return {}

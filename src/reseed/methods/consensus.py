@@ -1,13 +1,13 @@
 """Consensus clustering."""
 
 import numpy as np
-from numba import njit
-from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.base import clone
 
-from reseed.errors import DoesNotFit
+from reseed.errors import DoesNotFit, ReseedError
 from reseed.geometry import Geometry
+from reseed.memory import require_memory
 from reseed.methods.base import Clusterer, Seed
+from reseed.methods.kernels.voting import cut_at_count, dissolve_unsupported, merge_by_majority
 from reseed.methods.kmeans import KMeans
 from reseed.methods.settings import MAX_SEED, require_clusters, require_count, require_samples
 
@@ -23,7 +23,7 @@ class Consensus(Clusterer):
     Parameters
     ----------
     n_clusters
-        k.
+        k. With None, groups are merged while most fits agree, and their number is found.
     n_runs
         How many fits vote. Seed 1000 uses the seeds from 1000 on, and each later seed the next
         block: if two seeds shared most of their fits, they would look falsely stable.
@@ -33,7 +33,7 @@ class Consensus(Clusterer):
 
     def __init__(
         self,
-        n_clusters: int = 8,
+        n_clusters: int | None = 8,
         *,
         n_runs: int = 25,
         base: Clusterer | None = None,
@@ -47,47 +47,43 @@ class Consensus(Clusterer):
     def _check_settings(self, n_samples: int, n_features: int) -> None:
         require_count("n_runs", self.n_runs, 1000)
         require_samples("A consensus", n_samples, least=2)
-        require_clusters(self.n_clusters, n_samples)
         self._voter(0).check(n_samples, n_features)
-        if n_samples > MAX_SAMPLES:
-            raise DoesNotFit(
-                f"A consensus of {n_samples:,} samples needs {8e-9 * n_samples**2:,.0f} GB, and "
-                f"the limit is {MAX_SAMPLES:,} samples. Use fewer, or K-means with a higher n_init."
-            )
+        if self.n_clusters is not None:
+            require_clusters(self.n_clusters, n_samples)
+            _require_few(n_samples, "samples", "Use fewer, or k=null with a base that needs no k.")
 
     @property
-    def n_prototypes(self) -> int:
+    def n_prototypes(self) -> int | None:
         return self.n_clusters
 
     def _fit(self, geometry: Geometry) -> None:
         first = PAPERS_FIRST_SEED + (self._integer_seed() - PAPERS_FIRST_SEED) * self.n_runs
         seeds = [(first + run) % (MAX_SEED + 1) for run in range(self.n_runs)]
         votes = np.column_stack([self._voter(seed).fit_predict(geometry) for seed in seeds])
-        merges = linkage(_disagreement(votes.astype(np.int32)), "average")
-        # Heights tie, so the cut counts merges. It never parts samples that no fit has parted.
-        n_clusters = min(self.n_clusters, int(np.count_nonzero(merges[:, 2])) + 1)
-        merges[:, 2] = np.arange(len(merges))
-        self.labels_ = fcluster(merges, len(votes) - n_clusters - 0.5, "distance") - 1
+        votes = votes.astype(np.int32)
+        if self.n_clusters is not None:
+            self.labels_ = cut_at_count(votes, self.n_clusters)
+            return
+        ballots, cast, sizes = np.unique(votes, axis=0, return_inverse=True, return_counts=True)
+        _require_few(len(ballots), "differently clustered samples", "Use a coarser base.")
+        self.labels_ = dissolve_unsupported(votes, merge_by_majority(ballots, sizes)[cast])
 
     def _voter(self, seed: int) -> Clusterer:
-        base = KMeans(self.n_clusters) if self.base is None else clone(self.base)
+        if self.base is None and self.n_clusters is None:
+            raise ReseedError("A consensus of K-means needs k. Give one, or another base.")
+        base = KMeans(self.n_clusters or 1) if self.base is None else clone(self.base)
+        if "random_state" not in base.get_params():
+            raise ReseedError(f"{type(base).__name__} takes no seed, so it has no consensus.")
         return base.set_params(random_state=seed)
 
     def _flops_per_cell(self, n_samples: int) -> float:
         return self.n_runs * self._voter(0)._flops_per_cell(n_samples)
 
 
-@njit(cache=True)
-def _disagreement(votes: np.ndarray) -> np.ndarray:
-    """For each pair of samples, in SciPy's condensed order, the share of fits that part them."""
-    n_samples, n_runs = votes.shape
-    shares = np.empty(n_samples * (n_samples - 1) // 2)
-    pair = 0
-    for i in range(n_samples):
-        for j in range(i + 1, n_samples):
-            together = 0
-            for run in range(n_runs):
-                together += (votes[i, run] == votes[j, run]) & (votes[i, run] >= 0)
-            shares[pair] = 1 - together / n_runs
-            pair += 1
-    return shares
+def _require_few(count: int, what: str, remedy: str) -> None:
+    if count > MAX_SAMPLES:
+        raise DoesNotFit(
+            f"A consensus of {count:,} {what} needs {8e-9 * count**2:,.0f} GB, and the limit is "
+            f"{MAX_SAMPLES:,}. {remedy}"
+        )
+    require_memory(f"A consensus of {count:,} {what}", 8 * count**2, remedy)

@@ -28,6 +28,8 @@ class MapClusterer(PrototypeClusterer):
             "quantization_error": self.quantization_error_,
             "topographic_error": self.topographic_error_,
             "occupancy": len(np.unique(self.labels_)) / self.lattice_.n_nodes,
+            "rows": self.lattice_.rows,
+            "columns": self.lattice_.columns,
         }
 
     def exhibits(self) -> dict[str, np.ndarray]:

@@ -13,7 +13,7 @@ from reseed.metrics.coverage import (
     effective_coverage,
 )
 from reseed.metrics.partitions import NOISE, count_clusters, is_degenerate
-from reseed.metrics.territories import territories
+from reseed.metrics.territories import regions, territories
 
 __all__ = [
     "NOISE",
@@ -27,5 +27,6 @@ __all__ = [
     "effective_coverage",
     "is_degenerate",
     "pairwise_agreement",
+    "regions",
     "territories",
 ]

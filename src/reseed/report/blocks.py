@@ -1,5 +1,6 @@
 """What a section of the page is made from, and what it is made of."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -48,4 +49,13 @@ class Picture:
     file: str  # without folder or suffix
 
 
-Block = Heading | Text | Table | Picture
+@dataclass(frozen=True)
+class Animation:
+    """Folded away on the page, so that nothing moves unasked."""
+
+    title: str
+    frames: Iterable[Figure]
+    file: str
+
+
+Block = Heading | Text | Table | Picture | Animation

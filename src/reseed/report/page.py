@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from reseed.aggregation import Study
 from reseed.aggregation.findings import findings
-from reseed.report.blocks import Block, Evidence, Picture, Table
+from reseed.report.blocks import Animation, Block, Evidence, Picture, Table
 from reseed.report.figures import canvas
 from reseed.report.figures.palette import Palette
 from reseed.report.sections import SECTIONS, overview
@@ -64,6 +64,10 @@ def _prepare(blocks: Iterable[Block], folder: Path, prefix: str = "") -> list[di
             svg = b64encode((folder / f"{file}.svg").read_bytes()).decode()
             narrow = block.figure.get_figwidth() <= canvas.WIDTH / 3
             fields |= {"figure": None, "file": file, "svg": svg, "narrow": narrow}
+        if isinstance(block, Animation):
+            file = f"figures/{_slug(prefix + block.file)}.gif"
+            canvas.save_animation(block.frames, folder / file)
+            fields |= {"file": file, "gif": b64encode((folder / file).read_bytes()).decode()}
         prepared.append(fields)
     return prepared
 

@@ -13,6 +13,7 @@ from reseed.errors import ReseedError
 
 MAX_RUNS = 100_000
 GROUPS = ("method", "data", "study")
+BASE = "base"  # the key by which one method names another
 TEXT_KEYS = (
     "name",
     "sweep",

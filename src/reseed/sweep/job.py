@@ -14,6 +14,7 @@ from reseed.cache import digest
 from reseed.data import Dataset
 from reseed.errors import ReseedError
 from reseed.methods.settings import MAX_SEED, require_count
+from reseed.sweep.arguments import BASE
 from reseed.tracking import RunIdentity
 
 KEY_IN_INTERPOLATION = re.compile(r"\$\{(\w+)\}")
@@ -46,6 +47,9 @@ class Job:
         defaults = {key: default for key, default in _arguments(raw["estimator"]) if key != "seed"}
         settings = {key: _canonical(values[key]) for key in defaults}
         shown = [k for i, k in enumerate(settings) if i == 0 or settings[k] != defaults[k]]
+        if values.get(BASE):
+            settings = {BASE: values[BASE]} | settings
+            shown = [BASE, *(key for key in shown if settings[key] is not None)]
         return cls(
             method,
             " ".join(f"{key}={settings[key]}" for key in shown),

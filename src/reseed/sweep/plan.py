@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from omegaconf import DictConfig, OmegaConf
 
 from reseed.errors import ReseedError, did_you_mean
-from reseed.sweep.arguments import MAX_RUNS, Axes, literal, render
+from reseed.sweep.arguments import BASE, MAX_RUNS, Axes, literal, render
 from reseed.sweep.job import Job, keys_read, to_dict
 from reseed.sweep.request import Request
 
@@ -24,7 +24,7 @@ class Grid(NamedTuple):
     """One method on one data set, with the axes that it sweeps."""
 
     method: str
-    data: str
+    choices: list[str]  # the overrides that pick its config files
     defaults: dict[str, Any]  # its config, unresolved
     axes: Axes
 
@@ -32,7 +32,8 @@ class Grid(NamedTuple):
         """A key that is given hides the keys behind its default, as `k` hides `capacity`."""
         hiding = dict.fromkeys(given.keys() & self.defaults.keys() - {"estimator"})
         data_keys = {f"data.{key}" for key in self.defaults["data"]}
-        return EVERY_METHODS_KEYS | data_keys | keys_read(self.defaults | hiding)
+        own = EVERY_METHODS_KEYS | data_keys | (self.defaults.keys() & {BASE})
+        return own | keys_read(self.defaults | hiding)
 
     def settles(self, key: str) -> bool:
         """Whether the axes decide this key already, as `capacity` decides `k`."""
@@ -40,7 +41,7 @@ class Grid(NamedTuple):
 
     def take(self, given: Axes) -> None:
         used = self.keys_used(self.axes | given)
-        self.axes.update({key: values for key, values in given.items() if key in used})
+        self.axes.update({key: values for key, values in given.items() if key in used - {BASE}})
         if "seed" in self.axes and "seed" not in keys_read(self.defaults):
             self.axes["seed"] = self.axes["seed"][:1]
 
@@ -48,7 +49,7 @@ class Grid(NamedTuple):
         config = OmegaConf.create(self.defaults)
         keys = sorted(self.axes, key=lambda key: key == "seed")  # replicates run together
         for values in product(*(self.axes[key] for key in keys)):
-            overrides = [f"method={self.method}", f"data={self.data}"]
+            overrides = self.choices.copy()
             for key, value in zip(keys, values, strict=True):
                 OmegaConf.update(config, key, literal(value), merge=False)
                 overrides.append(f"{key}={render(value)}")
@@ -58,13 +59,21 @@ class Grid(NamedTuple):
 def plan(request: Request, compose: Callable[[list[str]], DictConfig]) -> list[Launch]:
     """Each method sweeps only the keys that it reads. A key that none reads is an error."""
 
-    def defaults(method: str, data: str) -> dict[str, Any]:
-        raw = to_dict(compose([f"method={method}", f"data={data}"]), resolve=False)
+    def defaults(choices: list[str]) -> dict[str, Any]:
+        raw = to_dict(compose(choices), resolve=False)
         return {key: value for key, value in raw.items() if key != "hydra"}
+
+    def grids_of(sweep: Axes) -> Iterator[Grid]:
+        bases = (request.shared | sweep | request.command).get(BASE, [None])
+        for data, method in product(sweep["data"], sweep["method"]):
+            plain = [f"method={method}", f"data={data}"]
+            for base in bases if BASE in defaults(plain) else [None]:
+                choices = [*plain, f"{BASE}={render(base)}"] if base else plain
+                yield Grid(method, choices, defaults(choices), {})
 
     grids: list[Grid] = []
     for sweep in request.sweeps:
-        own = [Grid(m, d, defaults(m, d), {}) for d, m in product(sweep["data"], sweep["method"])]
+        own = list(grids_of(sweep))
         axes = {key: values for key, values in sweep.items() if key not in ("method", "data")}
         _require_used(axes, own)
         for grid in own:

@@ -101,7 +101,7 @@ def _fit(estimator: Clusterer, geometry: Geometry, result: RunResult) -> np.ndar
     }
     if estimator.n_prototypes is not None:
         result.metrics["prototypes"] = estimator.n_prototypes
-    result.exhibits = estimator.exhibits()
+    result.curves, result.exhibits = estimator.curves(), estimator.exhibits()
     messages = (
         " ".join(str(w.message).split()) for w in caught if issubclass(w.category, ABOUT_DATA)
     )

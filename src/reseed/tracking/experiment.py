@@ -51,16 +51,21 @@ class Experiment:
         status = "FAILED" if result.error else "FINISHED"
         with self._new_run(identity.title, tags, result.started, status) as run:
             now = int(time.time() * 1000)
-            self._client.log_batch(
-                run.run_id,
-                [entities.Metric(safe_key(k), v, now, 0) for k, v in result.metrics.items()],
-                [entities.Param(key, str(value)) for key, value in result.params.items()],
-            )
+            series = {key: [value] for key, value in result.metrics.items()} | result.curves
+            metrics = [
+                entities.Metric(safe_key(key), float(value), now, step)
+                for key, values in series.items()
+                for step, value in enumerate(values)
+            ]
+            params = [entities.Param(key, str(value)) for key, value in result.params.items()]
+            self._client.log_batch(run.run_id, metrics, params)
             if result.assignments is not None:
                 with Artifacts(run.artifact_uri, self.store.uri).writing() as folder:
                     np.save(folder / ASSIGNMENTS, result.assignments)
                     if result.exhibits:
-                        np.savez(folder / EXHIBITS, allow_pickle=False, **result.exhibits)
+                        np.savez_compressed(
+                            folder / EXHIBITS, allow_pickle=False, **result.exhibits
+                        )
 
     def log_report(self, folder: Path, title: str) -> None:
         """Store the folder as a run of its own, in place of the last report of this title."""

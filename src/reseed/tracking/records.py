@@ -49,6 +49,7 @@ class RunResult:
     tags: dict[str, str]
     sweep: str
     metrics: dict[str, float] = field(default_factory=dict)
+    curves: dict[str, np.ndarray] = field(default_factory=dict)  # a metric at each step
     assignments: np.ndarray | None = None
     exhibits: dict[str, np.ndarray] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)

@@ -59,7 +59,13 @@ def uses_decimal_comma(cells: Iterable[str], expected: bool) -> bool:
     return expected
 
 
-def stray_word(word: Word, column: str) -> ReseedError:
+def stray_word(word: Word, column: str, whole_row: bool = False) -> ReseedError:
+    if whole_row:
+        return ReseedError(
+            f"Row {word.row:,} holds text, such as {word.text!r} in the column {column!r}. "
+            "If it is the labels, set data.label to its first cell. If it is units or a second "
+            "header, remove it."
+        )
     return ReseedError(
         f"Row {word.row:,} has {word.text!r} in the numeric column {column!r}. Write a plain "
         "number, with no unit or thousands separator and with the same decimal mark as elsewhere, "

@@ -6,16 +6,24 @@ from itertools import compress, takewhile
 
 import numpy as np
 
-from reseed.data.readers.cells import Block, Grid, parse_blocks, stray_word, uses_decimal_comma
+from reseed.data.readers.cells import (
+    Block,
+    Grid,
+    Word,
+    parse_blocks,
+    stray_word,
+    uses_decimal_comma,
+)
 from reseed.data.readers.file import Options
 from reseed.data.readers.header import find_header
 from reseed.data.readers.orientation import features_in_rows
-from reseed.data.readers.roles import ABOUT_GENES, Role, choose, folded, role
+from reseed.data.readers.roles import ABOUT_GENES, NOT_GENES, Role, choose, folded, role
 from reseed.data.table import Table, listing, numbered
 from reseed.errors import ReseedError
 
-TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
+TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 DRESSED_NUMBER = re.compile(r"[-+(<>$€£ ]*\d[\d.,'’\s]*([-)%$€£]|\s[^\d\s]{1,5})?")  # noqa: RUF001
+R_ROW_NAMES = re.compile(r"X(\.\d+)?|\.\.\.\d+")  # what R calls them once it has read them back
 PREVIEW_ROWS = 100
 MIN_COUNTED_ROWS = 10  # a shorter run of 1, 2, 3... may well be measured
 
@@ -49,6 +57,11 @@ def as_table(names: list[str], roles: list[Role | None], grid: Grid, options: Op
     annotations = {i for i, role in enumerate(roles) if role}
     if _looks_like_ids(grid.texts[0]):
         annotations.add(0)
+    annotations |= {
+        i
+        for i, name in enumerate(names)
+        if R_ROW_NAMES.fullmatch(name) and _rises(grid.values[:, i])
+    }
     label_column = None
     if folded(options.label or "label") in map(folded, names) and not options.transpose:
         label_column = choose(names, options.label or "label", "column", "data.label")
@@ -64,7 +77,15 @@ def as_table(names: list[str], roles: list[Role | None], grid: Grid, options: Op
         measured = [name for i, name in enumerate(names) if i not in annotations | {id_column}]
         turned, why = features_in_rows(table.ids.tolist(), measured or names, genes, options)
         if options.label is not None:
-            choose(table.ids.tolist() if turned else names, options.label, "column", "data.label")
+            choose(
+                table.ids.tolist() if turned else names,
+                options.label,
+                "row" if turned else "column",
+                "data.label",
+            )
+            raise ReseedError(
+                f"Its labels must be a column. Move {options.label!r} to data.label_file."
+            )
     if turned:
         annotations |= {i for i, name in enumerate(names) if ABOUT_GENES.fullmatch(folded(name))}
     text_columns = _text_columns(grid, titles, annotations)
@@ -107,10 +128,13 @@ def _rows_kept(table: Table, grid: Grid, turned: bool) -> np.ndarray:
         table.notes.append(f"The last row, {last!r}, is left out.")
     if turned:
         kept[list(grid.label_row)] = False
-        groups = kept & [role(name, None) is Role.GROUP for name in table.ids.tolist()]
+        groups = kept & [
+            role(name, None) is Role.GROUP or bool(NOT_GENES.fullmatch(name))
+            for name in table.ids.tolist()
+        ]
         if groups.any():
             table.notes.append(
-                f"Rows that look like labels are left out: {listing(table.ids[groups])}."
+                f"Rows that are not genes are left out: {listing(table.ids[groups])}."
             )
         kept &= ~groups
     return kept
@@ -125,6 +149,11 @@ def _looks_like_ids(cells: list[str]) -> bool:
     return padded or (counts and len(cells) >= MIN_COUNTED_ROWS)
 
 
+def _rises(values: np.ndarray) -> bool:
+    whole_and_rising = (values[1:] % 1 == 0) & (np.diff(values) > 0)
+    return len(values) >= MIN_COUNTED_ROWS and bool(whole_and_rising.all())
+
+
 def _text_columns(grid: Grid, titles: np.ndarray, annotations: set[int]) -> set[int]:
     """The other columns that have words. Words among numbers are an error."""
     columns = grid.first_words.keys() - annotations
@@ -132,8 +161,14 @@ def _text_columns(grid: Grid, titles: np.ndarray, annotations: set[int]) -> set[
         word = grid.first_words[column]
         n_numbers = np.count_nonzero(~np.isnan(grid.values[:, column]))
         if n_numbers >= grid.word_counts[column] or DRESSED_NUMBER.fullmatch(word.text):
-            raise stray_word(word, str(titles[column]))
+            raise stray_word(word, str(titles[column]), _is_wordy_row(grid, word))
     return columns
+
+
+def _is_wordy_row(grid: Grid, word: Word) -> bool:
+    """Whether most columns have their first word in this row, as under a second header."""
+    beside = sum(other.row == word.row for other in grid.first_words.values())
+    return beside > max(2, grid.values.shape[1] / 2)
 
 
 def _id_column(roles: list[Role | None], grid: Grid, candidates: set[int]) -> int | None:
@@ -142,6 +177,7 @@ def _id_column(roles: list[Role | None], grid: Grid, candidates: set[int]) -> in
     named = [i for i in typed if roles[i] in (Role.ID, Role.GENE)]
     if named and roles[named[0]] is Role.GENE:
         return named[0]  # symbols repeat, and still read better than the numbers beside them
-    first = [0] if 0 in typed and roles[0] is not Role.GROUP else []
+    leftmost = min((i for i in grid.texts if any(grid.texts[i])), default=0)
+    first = [leftmost] if leftmost in typed and roles[leftmost] is not Role.GROUP else []
     distinct = [i for i in named + first if len(set(grid.texts[i])) == len(grid.values)]
     return next(iter(distinct + named), None)

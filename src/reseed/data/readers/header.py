@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reseed.data.readers.cells import MISSING_WORDS
 from reseed.data.readers.roles import role
 from reseed.data.table import listing, numbered
 from reseed.errors import ReseedError
 
 NUMERIC = re.compile(r"[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
-NO_VALUE = re.compile(r"|na|nan", re.IGNORECASE)
+NO_VALUE = re.compile("|".join(map(re.escape, MISSING_WORDS)), re.IGNORECASE)
 
 
 class Header(NamedTuple):

@@ -25,6 +25,10 @@ def read(file: DataFile, options: Options) -> Table:
 
     # pandas stores a frame's index as its last columns.
     index = (frame.schema.pandas_metadata or {}).get("index_columns", [])
+    if index and isinstance(counted := index[0], dict):  # a RangeIndex, stored as its bounds
+        numbers = np.arange(counted["start"], counted["stop"], counted["step"])
+        index = ["__index_level_0__"]
+        frame = frame.append_column(index[0], pa.array(numbers))
     names = frame.column_names
     order = sorted(range(len(names)), key=lambda i: names[i] not in index)
     titles = ["" if names[i].startswith("__index_level") else names[i].strip() for i in order]
@@ -32,7 +36,7 @@ def read(file: DataFile, options: Options) -> Table:
         role(title, options.label) or (Role.INDEX if names[i] in index else None)
         for i, title in zip(order, titles, strict=True)
     ]
-    grid = Grid(np.empty(shape), {}, np.zeros(len(names), int), {})
+    grid = Grid(np.empty((shape[0], len(names))), {}, np.zeros(len(names), int), {})
     for position, i in enumerate(order):
         _add(grid, position, frame.column(i), as_text=position == 0 or roles[position] is not None)
     del frame

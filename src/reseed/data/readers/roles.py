@@ -15,7 +15,7 @@ class Role(Enum):
     GENE = re.compile(
         r"genes?|(hugo|hgnc|gene) ?(symbol|name)s?|id ref|(composite element|hybridization) ref"
         r"|(entrez|ensembl)( gene| transcript)?( ?id)?|probe ?set"
-        r"|(gene|transcript|protein|probe|probe ?set|mirna|feature|tracking) ?ids?"
+        r"|(gene|transcript|protein|probe|probe ?set|mirna|feature|tracking|otu|asv) ?ids?"
     )
     ID = re.compile(
         r"(.+ )?(ids?|identifier|barcode|uuid)|name"
@@ -34,6 +34,12 @@ MEASURED = {"IDS", "NO"}  # in capitals these are a gene and a gas
 ABOUT_GENES = re.compile(
     r"chr(om(osome)?)?|(gene[ _.]?)?(start|end|length|strand|width)|position|genomic_coordinate"
     r"|gc([ _.]?content)?|basemean|log2foldchange|logfc|p[._]?val(ue)?|padj|fdr|gweight"
+    r"|(start|end)_position|chromosome_name|aveexpr|adj.p.val|logcpm|lfcse|mean|average|total|sum"
+    r"|(.+[ .])?detection[ .]pval|((unique|razor . unique) )?peptides|score|q.value"
+)
+# And these rows are counting programs' tallies, or facts about the samples.
+NOT_GENES = re.compile(
+    r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)|[Aa]ge|[Ss]ex|[Ss]tage"
 )
 
 

@@ -9,8 +9,10 @@ from reseed.data.readers.cells import Block
 from reseed.data.readers.columns import PREVIEW_ROWS, read_grid
 from reseed.data.readers.file import DataFile, Options, parsing
 from reseed.data.readers.roles import choose
-from reseed.data.table import Table, listing
+from reseed.data.table import Table, listing, require_room
 from reseed.errors import ReseedError
+
+BYTES_PER_CELL = 80  # each is a Python object for a while
 
 
 def read(file: DataFile, options: Options) -> Table:
@@ -41,9 +43,12 @@ def _filled_rows(file: DataFile, sheet: str | None) -> dict[int, list[str]]:
                 f"It has {len(filled)} sheets: {listing([found.name for found in filled])}. "
                 "Choose the data's with data.sheet, or save the sheet as a file of its own."
             )
-        cells = filled[0].to_python(skip_empty_area=False) if filled else []
+        if not filled:
+            return {}
+        require_room((filled[0].height, filled[0].width), BYTES_PER_CELL)
+        cells, top = filled[0].to_python(), (filled[0].start or (0, 0))[0]
     typed = ([_as_typed(cell) for cell in row] for row in cells)
-    return {number: row for number, row in enumerate(typed, start=1) if any(row)}
+    return {number: row for number, row in enumerate(typed, start=top + 1) if any(row)}
 
 
 def _as_typed(cell: object) -> str:

@@ -2,18 +2,21 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
+from PIL import Image
 
 from reseed.report.figures.palette import INK, MUTED
 
@@ -100,3 +103,14 @@ def save(figure: Figure, stem: Path) -> None:
     stem.parent.mkdir(exist_ok=True)
     figure.savefig(f"{stem}.png")
     figure.savefig(f"{stem}.svg", metadata={"Date": None})
+
+
+def save_animation(frames: Iterable[Figure], path: Path) -> None:
+    images = []
+    for figure in frames:
+        surface = FigureCanvasAgg(figure)
+        surface.draw()
+        pixels = Image.fromarray(np.asarray(surface.buffer_rgba())).convert("RGB")
+        images.append(pixels.quantize(64, Image.Quantize.FASTOCTREE))
+    milliseconds = [300] * (len(images) - 1) + [2500]
+    images[0].save(path, save_all=True, append_images=images[1:], duration=milliseconds, loop=0)

@@ -9,11 +9,12 @@ from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 from scipy import ndimage
 
+from reseed import metrics
 from reseed.aggregation import Study
 from reseed.lattice import Lattice
 from reseed.report.display import shown_classes
 from reseed.report.figures.canvas import WIDTH, colour_bar, legend, panels
-from reseed.report.figures.palette import AMOUNT, INK, OTHER, Palette, ink_on
+from reseed.report.figures.palette import AMOUNT, COLOURS, INK, OTHER, Palette, ink_on
 from reseed.report.figures.rows import class_name
 
 TAG_SIZE = 7  # points
@@ -47,8 +48,7 @@ def dominant_labels(study: Study, dominant: np.ndarray, palette: Palette) -> Fig
     size, least = np.clip(node_size / 2.2, TAG_SIZE, 11), 1.3 * TAG_SIZE
     for index, name in names.items():
         pieces, count = ndimage.label(dominant == index)
-        depth = ndimage.distance_transform_edt(np.pad(pieces, 1))[1:-1, 1:-1]
-        central = depth + ndimage.gaussian_filter(depth, 1.5, mode="constant")  # breaks ties
+        depth, central = _depth(pieces)
         for row, column in ndimage.maximum_position(central, pieces, range(1, count + 1)):
             if (2 * depth[row, column] - 1) * node_size > least:
                 axes.text(
@@ -65,6 +65,36 @@ def dominant_labels(study: Study, dominant: np.ndarray, palette: Palette) -> Fig
     if -1 in dominant:
         key["No labelled sample"] = "white"
     legend(figure, {name: Patch(fc=colour, ec=INK, lw=0.4) for name, colour in key.items()})
+    return figure
+
+
+def calibrated(
+    study: Study, u_matrix: np.ndarray, counts: np.ndarray, dominant: np.ndarray, palette: Palette
+) -> Figure:
+    """The U-matrix with the borders of the classes, and a(b/c) on the best region of each."""
+    owner, best, held = metrics.regions(counts, dominant, Lattice(*u_matrix.shape))
+    figure, (axes,) = panels(1, 1.2 + 6.6 * min(_proportion(u_matrix), 1), 7.2)
+    image = axes.imshow(u_matrix, "Greys", interpolation="none")
+    borders = _borders(owner.reshape(u_matrix.shape))
+    axes.add_collection(LineCollection(borders, colors=COLOURS[1], linewidths=1))
+    _lattice_axes(axes, u_matrix)
+    colour_bar(figure, axes, image, "Mean distance to neighbours")
+    taken = np.zeros(u_matrix.shape, bool)
+    tall, wide = (int(side / parts) for side, parts in zip(u_matrix.shape, (30, 6.5), strict=True))
+    for index in (index for index in shown_classes(study) if held[index]):
+        room = np.where(taken, 0, _depth(region := best[index].reshape(taken.shape))[1] * region)
+        if room.any():
+            row, column = divmod(int(room.argmax()), room.shape[1])
+            taken[
+                max(row - tall, 0) : row + tall + 1, max(column - wide, 0) : column + wide + 1
+            ] = 1
+            tag, size = palette.tags[study.data.classes[index]], study.class_sizes[index]
+            across = (column + 0.5) / u_matrix.shape[1]
+            axes.text(
+                column, row, f"{tag}({held[index]}/{size})", size=TAG_SIZE, va="center",
+                ha="left" if across < 0.06 else "right" if across > 0.94 else "center",
+                bbox={"fc": "white", "lw": 0, "pad": 1}, in_layout=False,
+            )  # fmt: skip
     return figure
 
 
@@ -86,6 +116,12 @@ def mosaic(titles: list[str], tiles: np.ndarray, name: str, colours: str) -> Fig
     axes.set_axis_off()
     colour_bar(figure, axes, image, name)
     return figure
+
+
+def _depth(inside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How far each node lies from the edge of its area, and the same with ties broken."""
+    depth = ndimage.distance_transform_edt(np.pad(inside, 1))[1:-1, 1:-1]
+    return depth, depth + ndimage.gaussian_filter(depth, 1.5, mode="constant")
 
 
 def _proportion(nodes: np.ndarray) -> float:

@@ -77,6 +77,14 @@ def _one_map(evidence: Evidence, configuration: Configuration) -> Iterator[Block
     if study.data.labels is not None:
         dominance = metrics.dominant_classes(study.data.labels, shown.partition, u_matrix.size)
         yield from _classes_on_map(evidence, method, *dominance, u_matrix.shape)
+        yield Picture(
+            "Calibrated U-matrix",
+            "Lines part the classes' regions. A mark a(b/c) says that b of the c samples of class "
+            "a lie in that one region. The labels draw these borders, so this is no score of a "
+            "clustering. Where marks would overlap, the larger class keeps its own.",
+            maps.calibrated(study, u_matrix, *dominance[:2], evidence.palette),
+            f"{method}-calibrated",
+        )
     if "planes" in shown.exhibits:
         planes, features = shown.exhibits["planes"], shown.exhibits["plane_features"]
         low, high = planes.min((1, 2), keepdims=True), planes.max((1, 2), keepdims=True)

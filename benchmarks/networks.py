@@ -1,0 +1,30 @@
+"""The growing networks."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from benchmarks import inputs, plain
+from benchmarks.measure import Row, median_over_seeds, timed
+from reseed import GNG, Geometry, GeSOMChain, GeSOMTree
+from reseed.methods.base import Clusterer
+from reseed.methods.growing.space import Space
+from reseed.methods.networks import shuffled_steps
+
+
+def fits() -> Iterator[Row]:
+    X = inputs.blobs(6500, 2)
+    samples = Space(Geometry(X)).samples
+    for kind in (GeSOMTree, GeSOMChain):
+        ours = median_over_seeds(partial(_fit, kind, X))
+        theirs = timed(plain.gesom, kind(), samples, np.random.RandomState(1000))
+        yield Row(f"`{kind.__name__}`, 6,500 x 2", ours, "plain NumPy", theirs)
+    capacity = int(8 * np.sqrt(len(X)))
+    order = shuffled_steps(len(X), 400 * capacity, np.random.RandomState(1000))
+    theirs = timed(plain.gng, samples[:2], samples[order], capacity)
+    yield Row("`GNG`, 6,500 x 2", median_over_seeds(partial(_fit, GNG, X)), "plain NumPy", theirs)
+
+
+def _fit(kind: type[Clusterer], X: np.ndarray, seed: int) -> None:
+    kind(random_state=seed).fit(X)

@@ -1,0 +1,3 @@
+# Synthetic: five separated volumes in the plane.
+builtin: shapes
+scale: false

@@ -1,0 +1,137 @@
+"""Generalized SOMs that split and merge: neuron chains (DSOM) and trees."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from reseed.methods.base import Seed
+from reseed.methods.growing import operations
+from reseed.methods.growing.competition import present
+from reseed.methods.growing.graph import pull_by_hops
+from reseed.methods.growing.history import Network
+from reseed.methods.networks import SplittingClusterer, draw
+from reseed.methods.settings import require_count, require_positive
+
+__all__ = ["GeSOMChain", "GeSOMTree"]
+
+MOST_NEURONS = 5000
+
+
+class Rules(NamedTuple):
+    """The paper gives no thresholds. These are reseed's own."""
+
+    chain: bool
+    busy: float  # a neuron is busy above this many wins per square root of the samples, or 4
+    idle: float  # and idle below this share of that, or 1
+    rates: tuple[float, float]  # first and last
+    sigmas: tuple[float, float]  # they rise: a wide start would drag neurons across the gaps
+    locality: float  # see `operations.cut`
+    smallest: int  # sub-networks with fewer neurons are dropped
+    warm_up: float  # the share of epochs before the first cut
+
+
+class GeSOM(SplittingClusterer):
+    """Grows from two neurons, and splits where its edges stretch across empty space.
+
+    Parameters
+    ----------
+    epochs
+        Each shows every sample once, and ends with the paper's five operations.
+    cut
+        An edge is cut at this many times the usual length (see `operations.cut`).
+        A lower one finds more clusters.
+    join
+        Sub-networks are linked within this many times their mean edge. Keep it at least `cut`.
+
+    The attributes are those of `SplittingClusterer`.
+    """
+
+    rules: Rules
+    epochs: int
+    cut: float
+    join: float
+
+    def _check_settings(self, n_samples: int, n_features: int) -> None:
+        require_count("epochs", self.epochs, 10_000)
+        require_positive("cut", self.cut)
+        require_positive("join", self.join)
+
+    def _grow(self, samples: np.ndarray, rng: np.random.RandomState) -> Iterator[Network]:
+        rules = self.rules
+        busy = max(4, rules.busy * np.sqrt(len(samples)), 3 * len(samples) / MOST_NEURONS)
+        idle = max(1, rules.idle * busy)
+        weights, linked = draw(samples, 2, rng), ~np.eye(2, dtype=bool)
+        yield Network(weights.copy(), linked.copy())
+        schedule = (np.linspace(*ends, self.epochs) for ends in (rules.rates, rules.sigmas))
+        for epoch, (rate, sigma) in enumerate(zip(*schedule, strict=True)):
+            order = rng.permutation(len(samples))
+            wins, _, last_won = present(samples, order, weights, pull_by_hops(linked, sigma), rate)
+
+            alive = operations.prune(weights, linked, wins, float(idle))
+            weights, linked, wins, last_won = _survivors(alive, weights, linked, wins, last_won)
+            if epoch >= rules.warm_up * self.epochs:
+                operations.cut(weights, linked, float(self.cut), rules.locality)
+                alive = operations.drop(linked, rules.smallest)
+                weights, linked, wins, last_won = _survivors(alive, weights, linked, wins, last_won)
+            if epoch < self.epochs - 1:  # a neuron from the last epoch would never be trained
+                weights, linked = operations.insert(
+                    weights, linked, wins, samples[last_won], float(busy), rules.chain
+                )
+            operations.join(weights, linked, float(self.join), rules.chain)
+            yield Network(weights, linked)
+
+
+class GeSOMTree(GeSOM):
+    """A `GeSOM` whose sub-networks are trees, which fill volumes evenly."""
+
+    rules = Rules(False, 0.36, 1 / 5, (0.5, 0.015), (0.7, 2.3), 1.0, 3, 0.1)
+
+    def __init__(
+        self, epochs: int = 200, *, cut: float = 3.4, join: float = 3.8, random_state: Seed = None
+    ) -> None:
+        self.epochs, self.cut, self.join, self.random_state = epochs, cut, join, random_state
+
+
+class GeSOMChain(GeSOM):
+    """A `GeSOM` whose sub-networks are chains, which join only at their ends."""
+
+    rules = Rules(True, 0.33, 1 / 3, (0.18, 0.025), (0.6, 3.6), 0.5, 2, 0.2)
+
+    def __init__(
+        self, epochs: int = 200, *, cut: float = 4.5, join: float = 5.0, random_state: Seed = None
+    ) -> None:
+        self.epochs, self.cut, self.join, self.random_state = epochs, cut, join, random_state
+
+    def exhibits(self) -> dict[str, np.ndarray]:
+        neurons = self.cluster_centers_[walk := self._walk()]
+        return super().exhibits() | {
+            "chain_distances": np.linalg.norm(np.diff(neurons, axis=0), axis=1).astype(np.float32),
+            "chain_borders": np.diff(self.neuron_labels_[walk]) != 0,
+        }
+
+    def _walk(self) -> list[int]:
+        """All neurons from end to end, each sub-chain followed by the one whose end is nearest."""
+        neurons = self.cluster_centers_
+        around: dict[int, set[int]] = {neuron: set() for neuron in range(len(neurons))}
+        for a, b in self.edges_.tolist():
+            around[a].add(b)
+            around[b].add(a)
+        ends = [neuron for neuron in around if len(around[neuron]) < 2]
+        walk: list[int] = []
+        while ends:
+            here = neurons[walk[-1] if walk else ends[0]]
+            walk.append(ends[np.linalg.norm(neurons[ends] - here, axis=1).argmin()])
+            while onward := around[walk[-1]] - set(walk[-2:]):
+                walk.append(onward.pop())
+            ends = [end for end in ends if end not in walk]
+        return walk
+
+
+def _survivors(
+    alive: np.ndarray, weights: np.ndarray, linked: np.ndarray, *each: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    if alive.all():
+        return weights, linked, *each
+    links = np.ascontiguousarray(linked[alive][:, alive])
+    return weights[alive], links, *(array[alive] for array in each)

@@ -1,0 +1,79 @@
+"""What the growing networks share as estimators."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reseed.geometry import CentredRows, Geometry
+from reseed.methods.base import PrototypeClusterer
+from reseed.methods.growing.graph import edges
+from reseed.methods.growing.history import History, Network
+from reseed.methods.growing.space import Space
+from reseed.methods.kernels.nearest import match_rows
+
+
+class GrowingClusterer(PrototypeClusterer):
+    """A network that changes its own structure. Subclasses write `_grow`."""
+
+    def curves(self) -> dict[str, np.ndarray]:
+        return self.history_.curves
+
+    def exhibits(self) -> dict[str, np.ndarray]:
+        return super().exhibits() | self.history_.exhibits
+
+    def _grow(self, samples: np.ndarray, rng: np.random.RandomState) -> Iterator[Network]:
+        """The network at the start, and after each epoch."""
+        raise NotImplementedError
+
+    def _run(self, geometry: Geometry) -> Space:
+        space = Space(geometry)
+        self.history_ = History(space, self._grow(space.samples, self._rng()))
+        return space
+
+
+class SplittingClusterer(GrowingClusterer):
+    """A network whose sub-networks are the clusters, so that it finds their number itself.
+
+    Attributes
+    ----------
+    labels_ : (n_samples,), the sub-network of each sample's nearest neuron
+    n_clusters_ : the sub-networks that hold a sample; the others are discarded
+    cluster_centers_ : (n_neurons, n_features)
+    neuron_labels_ : (n_neurons,), each neuron's cluster
+    edges_ : (n_edges, 2), pairs of neurons
+    """
+
+    @property
+    def multi_prototypes_(self) -> list[np.ndarray]:
+        """For each cluster, its neurons."""
+        neurons = self.cluster_centers_
+        return [neurons[self.neuron_labels_ == cluster] for cluster in range(self.n_clusters_)]
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The cluster whose multi-prototype is nearest to each row of `X`."""
+        neurons = super().predict(X)
+        return self.neuron_labels_[neurons]
+
+    def _fit(self, geometry: Geometry) -> None:
+        space = self._run(geometry)
+        (weights, linked), parts = self.history_.last, self.history_.last_parts
+        nearest = match_rows(CentredRows(space.samples, np.zeros(1)), weights).best
+        owners, self.labels_ = np.unique(parts[nearest], return_inverse=True)
+        kept = np.isin(parts, owners)
+        self.n_clusters_, self.neuron_labels_ = len(owners), np.searchsorted(owners, parts[kept])
+        self.edges_ = edges(linked[np.ix_(kept, kept)])
+        mean = geometry.centred.mean
+        self._compute_centers = lambda: mean + space.centred_features(weights[kept])
+
+
+def draw(samples: np.ndarray, count: int, rng: np.random.RandomState) -> np.ndarray:
+    """Random samples, as the first neurons."""
+    return samples[rng.choice(len(samples), count, replace=len(samples) < count)]
+
+
+def shuffled_steps(n_samples: int, steps: int, rng: np.random.RandomState) -> np.ndarray:
+    """One fresh permutation of the samples after another."""
+    return np.concatenate([rng.permutation(n_samples) for _ in range(-(-steps // n_samples))])[
+        :steps
+    ]

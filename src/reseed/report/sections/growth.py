@@ -1,0 +1,50 @@
+"""The methods that find the number of clusters, and the networks that grow."""
+
+from collections.abc import Iterator
+
+from reseed.report.blocks import Animation, Block, Evidence, Heading, Picture
+from reseed.report.figures import growth
+
+
+def cluster_counts(evidence: Evidence) -> Iterator[Block]:
+    free = [c for c in evidence.study.configurations if not c.has_fixed_capacity]
+    yield Picture(
+        "Clusters found, across seeds",
+        "For the methods that fix no number of clusters. A disc's area is the share of the runs "
+        "that found that many.",
+        growth.clusters_found(free, evidence.palette),
+        "clusters-found",
+    )
+
+
+def networks(evidence: Evidence) -> Iterator[Block]:
+    study = evidence.study
+    features = study.data.features.tolist()
+    axes = [*features, ""][:2] if len(features) <= 2 else ["Component 1", "Component 2"]
+    grown = [c for c in study.configurations if "growth_epochs" in c.representative.exhibits]
+    plainest_last = sorted(grown, key=lambda c: -len(c.variant))
+    shown = {c.method + c.qualifier: c for c in plainest_last}  # one for each method
+    for name, c in sorted(shown.items()):
+        exhibits = c.representative.exhibits
+        yield Heading(c.title)
+        yield Picture(
+            "Evolution of the network",
+            f"Seed {c.representative.run.identity.seed}, the run that agrees best with the others, "
+            "over the samples in grey. Eight colours take turns among the sub-networks.",
+            growth.snapshots(exhibits, axes),
+            f"{name}-evolution",
+        )
+        yield Animation("The same, as an animation", growth.film(exhibits, axes), f"{name}-growth")
+        yield Picture(
+            "Neurons and sub-networks",
+            "After each epoch. MLflow has the same curves for every run.",
+            growth.counts(exhibits),
+            f"{name}-counts",
+        )
+        if "chain_distances" in exhibits:
+            yield Picture(
+                "Distance histogram",
+                "Low bars are dense regions. Triangles mark the borders between sub-chains.",
+                growth.distance_histogram(exhibits),
+                f"{name}-distances",
+            )
