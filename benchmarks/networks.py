@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+from minigng import MiniGNG
 
 from benchmarks import inputs, plain
 from benchmarks.measure import Row, median_over_seeds, timed
@@ -23,7 +24,10 @@ def fits() -> Iterator[Row]:
     capacity = int(8 * np.sqrt(len(X)))
     order = shuffled_steps(len(X), 400 * capacity, np.random.RandomState(1000))
     theirs = timed(plain.gng, samples[:2], samples[order], capacity)
-    yield Row("`GNG`, 6,500 x 2", median_over_seeds(partial(_fit, GNG, X)), "plain NumPy", theirs)
+    ours = median_over_seeds(partial(_fit, GNG, X))
+    yield Row("`GNG`, 6,500 x 2", ours, "plain NumPy", theirs)
+    peer = MiniGNG(len(order) // len(X), 100, capacity, 0.05, 0.0006, max_edge_age=40)
+    yield Row("`GNG`, 6,500 x 2", ours, "minigng", timed(peer.fit, samples))
 
 
 def _fit(kind: type[Clusterer], X: np.ndarray, seed: int) -> None:

@@ -61,8 +61,8 @@ def ui(arguments: list[str]) -> None:
     port = _options(arguments, ("port",), UI_USAGE).get("port", [None])[0]
     if port is not None and not port.isdecimal():
         raise ReseedError(f"port={port} is not a port. Use a number, such as port=5001.")
-    from reseed.tracking import ui
-    from reseed.tracking.store import Store, tracking_uri, without_credentials
+    from reseed.tracking import Store, ui
+    from reseed.tracking.connection import tracking_uri, without_credentials
 
     if (uri := tracking_uri()).startswith("http"):
         print(f"The tracking server has its own UI: {without_credentials(uri, uri)}")

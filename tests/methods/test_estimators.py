@@ -27,7 +27,7 @@ ESTIMATORS = [
     reseed.HDBSCAN(3),
     reseed.GeSOMTree(20, cut=1.2, join=1.2),
     reseed.GeSOMChain(20, cut=1.2, join=1.2),
-    reseed.GNG(1, max_neurons=20),
+    reseed.GNG(2, max_neurons=50),
     reseed.IGG(10, cut=1.1),
     reseed.GSOM(2),
     reseed.GrowingGrid(6),

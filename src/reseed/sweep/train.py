@@ -21,7 +21,7 @@ from reseed.geometry import Geometry
 from reseed.methods.base import Clusterer
 from reseed.sweep.job import Job
 from reseed.tracking import Experiment, RunResult, Store
-from reseed.tracking.store import tracking_uri
+from reseed.tracking.connection import tracking_uri
 
 ABOUT_DATA = (UserWarning, RuntimeWarning)  # the others are addressed to programmers
 

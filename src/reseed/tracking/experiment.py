@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from mlflow import entities
@@ -16,6 +15,7 @@ from reseed.cache import digest
 from reseed.errors import ReseedError
 from reseed.tracking import owners
 from reseed.tracking.artifacts import Artifacts
+from reseed.tracking.connection import Connection
 from reseed.tracking.records import (
     FORMAT,
     DataRecord,
@@ -26,16 +26,13 @@ from reseed.tracking.records import (
     require_known_format,
 )
 
-if TYPE_CHECKING:
-    from reseed.tracking.store import Store
-
 ASSIGNMENTS = "assignments.npy"
 EXHIBITS = "exhibits.npz"
 MAX_TAG_LENGTH = 5000
 
 
 class Experiment:
-    def __init__(self, store: "Store", entity: entities.Experiment) -> None:
+    def __init__(self, store: Connection, entity: entities.Experiment) -> None:
         self.store, self.name, self.id = store, entity.name, entity.experiment_id
         self._client = store.client
         self._records = Artifacts(entity.artifact_location, store.uri)

@@ -3,9 +3,11 @@
 import numpy as np
 from numba import njit
 
+Neuron = int | np.integer
+
 
 @njit(cache=True)
-def distance(weights: np.ndarray, a: int, b: int) -> float:
+def distance(weights: np.ndarray, a: Neuron, b: Neuron) -> float:
     total = 0.0
     for f in range(weights.shape[1]):
         total += (weights[a, f] - weights[b, f]) ** 2
@@ -13,7 +15,7 @@ def distance(weights: np.ndarray, a: int, b: int) -> float:
 
 
 @njit(cache=True)
-def set_link(linked: np.ndarray, a: int, b: int, state: bool) -> None:
+def set_link(linked: np.ndarray, a: Neuron, b: Neuron, state: bool) -> None:
     linked[a, b] = linked[b, a] = state
 
 

@@ -91,11 +91,11 @@ def insert(
         partner, highest = -1, -1
         for other in around:
             if other < old and waiting[other] and wins[other] > highest:
-                partner, highest = other, wins[other]
+                partner, highest = int(other), wins[other]
         if partner >= 0:
             waiting[partner] = False
         elif chain and len(around) == 2:  # an old neuron comes first, and a new one has no wins
-            first, second = around
+            first, second = int(around[0]), int(around[1])
             partner = second if second < old and wins[second] > wins[first] else first
         towards, step = (grown[partner], 0.5) if partner >= 0 else (last_won[busy], LEAF_STEP)
         for f in range(weights.shape[1]):

@@ -1,0 +1,69 @@
+"""Reaching the tracking store: this folder's, or the one that MLFLOW_TRACKING_URI names."""
+
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import unquote
+
+from mlflow import MlflowClient
+from mlflow.exceptions import MlflowException
+from sqlalchemy.exc import SQLAlchemyError
+
+from reseed.errors import ReseedError
+from reseed.tracking import local
+
+DEFAULT_DATABASE = Path("mlruns", "mlflow.db")
+SQLITE = "sqlite:///"
+
+
+def tracking_uri() -> str:
+    """The store that commands in this folder use."""
+    uri = os.environ.get("MLFLOW_TRACKING_URI") or local.database_uri(DEFAULT_DATABASE)
+    database = _database(uri)
+    return local.database_uri(database) + "".join(uri.partition("?")[1:]) if database else uri
+
+
+def without_credentials(text: str, uri: str) -> str:
+    """`text` without the parts of `uri` that may be secret: its user, password and query."""
+    login, _, address = uri.partition("://")[2].rpartition("@")
+    query = address.partition("?")[2]
+    # A library that cannot parse a password quotes it in pieces.
+    values = [*re.split(r"[/?#@]", login.partition(":")[2]), *re.findall(r"=([^&]*)", query)]
+    text = text.replace(f"{login}@", "").replace(f"?{query}", "")
+    for secret in filter(None, values):
+        text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", text)
+    return text
+
+
+def _database(uri: str) -> Path | None:
+    path = unquote(uri.removeprefix(SQLITE).partition("?")[0])
+    return Path(path).absolute() if uri.startswith(SQLITE) else None
+
+
+class Connection:
+    def __init__(self, uri: str | None = None, *, create: bool = False) -> None:
+        self.uri = uri or tracking_uri()
+        self.database = _database(self.uri)
+        if self.database and not create and not self.database.exists():
+            raise ReseedError(
+                f"There are no runs in {self.database.parent}. Start a sweep with `reseed run`, "
+                "go to the folder where you ran one, or set MLFLOW_TRACKING_URI."
+            )
+        with self.explaining_errors():
+            if self.database:
+                local.prepare(self.database)
+            self.client = MlflowClient(self.uri)
+
+    @contextmanager
+    def explaining_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError, ImportError) as error:
+            problem = f"{self.database or self.uri} ({str(error).strip().splitlines()[0]})"
+            raise ReseedError(
+                f"Could not use the MLflow store at {without_credentials(problem, self.uri)}. "
+                "Check that it can be reached and written, or set MLFLOW_TRACKING_URI to another."
+            ) from None
