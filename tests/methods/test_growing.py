@@ -90,6 +90,12 @@ def test_maps_grow_by_interpolation():
     assert_allclose(growing_maps._with_line_inserted(grid, 0)[1, :, 0], [2, 1.5, 5.5])
 
 
+@each([GSOM(16), GrowingGrid(200)])
+def test_predict_gives_the_labels_even_where_spare_nodes_coincide(model):
+    X = blobs(3, 4)[0][np.arange(30) % 3]
+    assert_array_equal(model.fit_predict(X), model.predict(X))
+
+
 def test_a_growing_grid_takes_the_shape_of_its_data():
     strip = np.random.default_rng(0).uniform(size=(1000, 2)) * [8, 1]
     model = GrowingGrid(100, random_state=0).fit(strip)

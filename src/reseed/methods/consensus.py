@@ -71,6 +71,8 @@ class Consensus(Clusterer):
     def _voter(self, seed: int) -> Clusterer:
         if self.base is None and self.n_clusters is None:
             raise ReseedError("A consensus of K-means needs k. Give one, or another base.")
+        if not isinstance(self.base, Clusterer | None):
+            raise ReseedError(f"base={self.base!r} must be an estimator, such as GeSOMTree().")
         base = KMeans(self.n_clusters or 1) if self.base is None else clone(self.base)
         if "random_state" not in base.get_params():
             raise ReseedError(f"{type(base).__name__} takes no seed, so it has no consensus.")

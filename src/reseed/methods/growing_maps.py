@@ -11,6 +11,7 @@ from reseed.methods.base import Seed
 from reseed.methods.growing.competition import present
 from reseed.methods.growing.history import Network
 from reseed.methods.kernels.codebooks import ExplicitCodebook
+from reseed.methods.kernels.nearest import nearest_prototypes
 from reseed.methods.maps import MapClusterer
 from reseed.methods.networks import GrowingClusterer, draw, shuffled_steps
 from reseed.methods.settings import require_count
@@ -39,6 +40,8 @@ class GrowingMap(GrowingClusterer, MapClusterer):
     def _fit(self, geometry: Geometry) -> None:
         weights = self._run(geometry).centred_features(self.history_.last.weights)
         self._adopt(geometry, self.lattice_, ExplicitCodebook(geometry, weights))
+        # Spare nodes converge on the same sample. Rounding must choose as it will in `predict`.
+        self.labels_ = nearest_prototypes(geometry.X, self.cluster_centers_)
 
 
 class GSOM(GrowingMap):

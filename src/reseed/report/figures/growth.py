@@ -62,7 +62,9 @@ def film(exhibits: Exhibits, axis_names: list[str]) -> Iterator[Figure]:
 def _draw(axes: Axes, samples: np.ndarray, frame: Frame) -> None:
     axes.plot(*samples.T, ".", color="#c5cad1", markersize=2, rasterized=True, zorder=0)
     limits = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}
-    colours = np.take(COLOURS[:8], frame.parts, mode="wrap")
+    # From left to right, so that a sub-network keeps its colour from frame to frame.
+    middles = np.bincount(frame.parts, frame.neurons[:, 0]) / np.bincount(frame.parts)
+    colours = np.take(COLOURS[:8], middles.argsort().argsort()[frame.parts], mode="wrap")
     lines = list(frame.neurons[frame.edges])
     axes.add_collection(
         LineCollection(lines, colors=colours[frame.edges[:, 0]], lw=0.8, rasterized=True)
