@@ -7,8 +7,9 @@ demo: install
 	$(BIN)/python run.py -m study=quick
 	@echo "To put the reseed command on your PATH: source $(BIN)/activate"
 
+# The test processes fill the cores, and BLAS threads that share a core slow each other down.
 test: .venv/dev-installed
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
