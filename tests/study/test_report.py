@@ -53,7 +53,7 @@ def test_the_page_opens_offline_and_names_stay_text(work, page):
 
     pictures = page.locator("img").all()
     assert all(picture.evaluate("image => image.naturalWidth") > 100 for picture in pictures)
-    assert len(pictures) == len(figures(work)) == len([*folder(work).glob("figures/*.png")]) == 16
+    assert len(pictures) == len(figures(work)) == len([*folder(work).glob("figures/*.png")]) == 17
     assert set(AWKWARD) <= set(page.locator("[aria-label='Class sizes'] td").all_inner_texts())
     source = page.get_by_alt_text("Dominant-label map").get_attribute("src")
     legend = texts(base64.b64decode(source.partition(",")[2]))
@@ -73,7 +73,7 @@ def test_without_labels_the_page_has_all_that_needs_none(work):
 def test_degenerate_runs_get_no_empty_figure(work):
     work.call(f"run {SCRIPTED} -m method=scripted act=noise,lump seed=0,1")
     work.call("report")
-    assert figures(work, "digits") == {"rare-coverage", "coverage-heat-map"}
+    assert figures(work, "digits") == {"clusters-found", "coverage-heat-map", "rare-coverage"}
     rows = texts((folder(work, "digits") / "figures/rare-coverage.svg").read_bytes())
     assert "scripted act=noise (100% noise)" in rows
 

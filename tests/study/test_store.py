@@ -51,7 +51,9 @@ def test_more_runs_than_one_page_are_all_aggregated(work):
     work.call("run method=kmeans k=2 seed=0 data.path=cohort.csv")
     experiment = work.store.experiment("cohort")
     (run,) = experiment.runs()
-    result = RunResult(time.time(), {}, {}, "many", run.metrics, experiment.assignments(run))
+    result = RunResult(
+        time.time(), {}, {}, "many", run.metrics, assignments=experiment.assignments(run)
+    )
     for seed in [*range(1, 1001), 1]:  # the last repeats one, and must not count
         experiment.log_run(replace(run.identity, key=str(seed), seed=seed), result)
     work.call("report")
