@@ -106,8 +106,9 @@ def _configurations(source: Source, data: DataRecord) -> Iterator[Configuration]
     for runs in replicates.values():
         whole: dict[str, tuple[StoredRun, np.ndarray]] = {}  # a fit logged twice counts once
         for run in sorted(runs, key=lambda run: run.identity.seed or 0):
-            if (partition := source.experiment.assignments(run)) is not None:
-                whole.setdefault(run.identity.key, (run, partition))
+            key = run.identity.key
+            if key not in whole and (partition := source.experiment.assignments(run)) is not None:
+                whole[key] = run, partition
         if whole:
             kept, partitions = zip(*whole.values(), strict=True)
             yield Configuration.of(

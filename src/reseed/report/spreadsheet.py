@@ -6,7 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 # Also text that already has the guard, so that two names never become one. Not plain numbers.
-FORMULA = re.compile(r"^(?='*[=+\-@\t\r])(?![+-]?\d+\.?\d*$)")
+RISKY_START = r"(?='*[=+\-@\t\r])"
+FORMULA = re.compile(rf"^{RISKY_START}(?![+-]?\d+\.?\d*$)")
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
@@ -22,4 +23,4 @@ def read_csv(path: Path) -> pd.DataFrame:
     """What `write_csv` was given."""
     names = dict.fromkeys(["experiment", "sweep", "data", "class"], str)
     table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
-    return table.replace(r"^'(?='*[=+\-@\t\r])", "", regex=True)
+    return table.replace(f"^'{RISKY_START}", "", regex=True)

@@ -61,7 +61,7 @@ class Sweep:
         for (_, identity), error in zip(missing, errors, strict=True):
             if error:
                 failures[error].append(identity.title)
-        if sum(map(len, failures.values())) < total:
+        if sum(map(bool, errors)) < total:
             _show_results(store, request, batches, name)
         if failures:
             self._show_failures(failures)
@@ -103,9 +103,9 @@ def _show_results(store: Store, request: Request, batches: list[Batch], name: st
     experiments = list(dict.fromkeys(batch.experiment for batch in batches))
     for study in aggregation.collect(store, experiments, [name], request.rare):
         show_study(study)
-    chosen = render(experiments) if len(experiments) > 1 else experiments[0]
     if request.study:
         say(f"\nReport: {report.build(store, experiments, rare=request.rare)}")
     else:
+        chosen = render(experiments) if len(experiments) > 1 else experiments[0]
         say(f"\nFull report:     reseed report {shlex.quote(f'name={chosen}')}")
     say("Browse the runs: reseed ui")
