@@ -70,6 +70,11 @@ class Cache:
             del arrays  # or the copy in memory and the mapped one would both be resident
             return _read(entry)
 
+    def find(self, key: str) -> Arrays | None:
+        with self.lock(key), suppress(OSError, ValueError, EOFError):
+            return _read(self.folder / "arrays" / key)
+        return None
+
     def lock(self, name: str) -> FileLock:
         """A lock between processes, which the system releases if its holder is killed."""
         return FileLock(self.folder / "locks" / name)

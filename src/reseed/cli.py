@@ -3,37 +3,16 @@
 import sys
 from collections.abc import Collection
 from importlib.metadata import version
+from pathlib import Path
+from shlex import quote
+from typing import Any
 
+from reseed import usage
 from reseed.errors import ReseedError, did_you_mean
 from reseed.sweep.names import split_names
 
-USAGE = """\
-reseed: which clustering can you trust, and which rare groups does it lose?
-
-  reseed run -m KEY=VALUES ...   fit every combination and log the runs to MLflow
-  reseed report [name=NAME]      build the tables and the report from MLflow
-  reseed ui [port=5000]          browse the runs in the MLflow UI
-
-Examples:
-  reseed run -m method=som,kmeans capacity=25,100,400 'seed=range(25)'
-  reseed run -m study=quick data.path=expression.tsv data.label=subtype name=cohort
-  reseed report name=cohort
-
-`reseed COMMAND --help` lists a command's keys."""
-
-REPORT_USAGE = """\
-reseed report: build reports/NAME/ from the runs in MLflow.
-
-  name=NAME      the experiment; 'name=[a,b]' compares several. Default: the only one.
-  sweep=NAME     only this sweep's runs; 'sweep=[a,b]' compares several.
-  'rare=[A,B]'   the classes to follow. Default: the three smallest."""
-
-UI_USAGE = """\
-reseed ui: serve the MLflow UI on this folder's store, to this computer only.
-
-  port=NUMBER    Default: the first free one from 5000."""
-
 HELP = {"-h", "--help"}
+SWITCH = {"true": True, "false": False}
 
 
 def run(arguments: list[str]) -> None:
@@ -43,22 +22,74 @@ def run(arguments: list[str]) -> None:
 
 
 def report(arguments: list[str]) -> None:
-    options = _options(arguments, ("name", "sweep", "rare"), REPORT_USAGE)
-    from reseed.report import build
+    options = _options(arguments, usage.REPORT)
+    from reseed.results.choosing import only_experiment
+    from reseed.results.reporting import write_report
     from reseed.tracking import Store
 
-    store = Store()
-    names = store.names()
-    wanted = options.get("name", names)
-    if "name" not in options and len(names) != 1:
-        raise ReseedError(f"Choose an experiment with name=NAME. There are: {', '.join(names)}.")
-    if len(wanted) > 1 and ",".join(wanted) in names:
-        wanted = [",".join(wanted)]
-    print(f"\nReport: {build(store, wanted, options.get('sweep'), options.get('rare'), show=True)}")
+    store, name = Store(), options.get("name")
+    names = [name] if name in store.names() else split_names(name or "") or [only_experiment(store)]
+    sweeps, rare, configs = (
+        split_names(options.get(key, "")) for key in ("sweep", "rare", "config")
+    )
+    page = write_report(
+        store, names, sweeps or None, rare or None, configs, options.get("data.path")
+    )
+    print(f"\nReport: {page}")
+
+
+def export(arguments: list[str]) -> None:
+    options = _options(arguments, usage.EXPORT)
+    from reseed.report.terminal import say
+    from reseed.results.exporting import export
+
+    given: dict[str, Any] = {key.replace(".", "_"): value for key, value in options.items()}
+    if options.get("model") in SWITCH:
+        given["model"] = SWITCH[options["model"]]
+    result = export(**given)
+    clusters = result.clusters["cluster"]
+    count = clusters[clusters.astype(str) != "-1"].nunique()
+    say(f"{result.configuration}: {len(clusters):,} samples in {count:,} clusters.", style="bold")
+    say("\n".join([*result.notes, f"\nClusters: {result.path}"]))
+    if result.model:
+        say(f"Model:    {result.model}")
+        say(f"To place new samples: reseed predict {quote(f'model={result.model}')} data.path=FILE")
+
+
+def predict(arguments: list[str]) -> None:
+    options = _options(arguments, usage.PREDICT, required=("model", "data.path"))
+    from reseed.results.files import require_known_ending, write_samples
+    from reseed.results.predicting import predict
+
+    source = Path(options["data.path"]).expanduser()
+    out = Path(options.get("out", f"{source.name.partition('.')[0]}-clusters.csv")).expanduser()
+    require_known_ending(out)
+    reading: dict[str, Any] = {k: options.get(f"data.{k}") for k in ("layer", "sheet")}
+    reading["transpose"] = _switch(options, "data.transpose")
+    reading = {key: value for key, value in reading.items() if value is not None}
+    placed = predict(options["model"], source, fill=bool(_switch(options, "fill")), **reading)
+    write_samples(placed, out, options.get("prefix", "reseed"))
+    print(f"{placed.attrs['configuration']}: placed {len(placed):,} samples.")
+    print("".join(f"  {note}\n" for note in placed.attrs["notes"]) + f"\nClusters: {out}")
+
+
+def import_(arguments: list[str]) -> None:
+    options = _options(arguments, usage.IMPORT, required=("file",))
+    from reseed.report.terminal import say
+    from reseed.results.importing import import_clusters
+
+    given: dict[str, Any] = options | {"replicates": bool(_switch(options, "replicates"))}
+    given["columns"] = split_names(options.get("columns", ""))
+    say("\n".join(import_clusters(**given)))
+    say(
+        " ".join(
+            ["\nFull report: reseed report", *(quote(a) for a in arguments if a[:5] == "name=")]
+        )
+    )
 
 
 def ui(arguments: list[str]) -> None:
-    port = _options(arguments, ("port",), UI_USAGE).get("port", [None])[0]
+    port = _options(arguments, usage.UI).get("port")
     if port is not None and not port.isdecimal():
         raise ReseedError(f"port={port} is not a port. Use a number, such as port=5001.")
     from reseed.tracking import Store, ui
@@ -77,33 +108,43 @@ def ui(arguments: list[str]) -> None:
     ui.serve(store, number)
 
 
-def _options(arguments: list[str], keys: Collection[str], usage: str) -> dict[str, list[str]]:
-    """`key=a` or `key=[a,'b, c']`. Values stay text: a class may be called 007 or null."""
+def _options(arguments: list[str], manual: str, required: Collection[str] = ()) -> dict[str, str]:
+    """`key=value`, for the keys that the manual lists. Values stay text: a class may be 007."""
     if HELP & set(arguments):
-        print(usage)
+        print(manual)
         raise SystemExit(0)
-    options = {}
+    keys, options = usage.keys(manual), {}
     for argument in arguments:
         key, _, value = argument.partition("=")
-        if key not in keys or not (values := split_names(value)):
-            raise ReseedError(f"Cannot read {argument!r}.{did_you_mean(key, keys)}\n\n{usage}")
-        options[key] = values
+        if key not in keys or not split_names(value):
+            raise ReseedError(f"Cannot read {argument!r}.{did_you_mean(key, keys)}\n\n{manual}")
+        options[key] = value
+    for key in required:
+        if key not in options:
+            raise ReseedError(f"{key}= is missing.\n\n{manual}")
     return options
+
+
+def _switch(options: dict[str, str], key: str) -> bool | None:
+    if key in options and options[key].lower() not in SWITCH:
+        raise ReseedError(f"{key}={options[key]} must be true or false.")
+    return SWITCH.get(options.get(key, "").lower())
 
 
 def main(arguments: list[str] | None = None) -> None:
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     commands = {"run": run, "report": report, "ui": ui}
+    commands |= {"export": export, "predict": predict, "import": import_}
     try:
         if command in HELP:
-            print(USAGE)
+            print(usage.OVERVIEW)
         elif command == "--version":
             print(version("reseed"))
         elif command in commands:
             commands[command](rest)
         else:
             raise ReseedError(
-                f"No command {command!r}.{did_you_mean(command, commands)}\n\n{USAGE}"
+                f"No command {command!r}.{did_you_mean(command, commands)}\n\n{usage.OVERVIEW}"
             )
     except ReseedError as error:
         print(f"Error: {error}", file=sys.stderr)

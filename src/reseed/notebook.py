@@ -16,17 +16,19 @@ from scipy import sparse
 
 from reseed.errors import ReseedError
 from reseed.report.folder import folder_for
-from reseed.report.spreadsheet import read_csv
+from reseed.spreadsheet import read_csv
 from reseed.sweep import app
 from reseed.sweep.arguments import GROUPS, LIST_KEYS, render
 
 LABEL = "given label"
+TABLES = ("recommendation", "stability", "coverage")
 
 
 @dataclass(frozen=True)
 class Results:
     """Of every run in the experiment."""
 
+    recommendation: pd.DataFrame
     stability: pd.DataFrame
     coverage: pd.DataFrame
     report: Path
@@ -75,8 +77,8 @@ def run_study(
         except SystemExit:
             raise ReseedError("Some runs failed; they are listed above.") from None
     folder = folder_for([name])
-    stability, coverage = (read_csv(folder / f"{table}.csv") for table in ("stability", "coverage"))
-    return Results(stability, coverage, (folder / "index.html").absolute())
+    tables = {table: read_csv(folder / f"{table}.csv") for table in TABLES}
+    return Results(**tables, report=(folder / "index.html").absolute())
 
 
 def _argument(key: str, value: Any) -> str:

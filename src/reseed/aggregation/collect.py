@@ -99,26 +99,38 @@ def _study(data: DataRecord, sources: list[Source], rare: list[str] | None) -> S
 
 
 def _configurations(source: Source, data: DataRecord) -> Iterator[Configuration]:
-    replicates = defaultdict(list)
+    families: dict[str, dict[str, list[StoredRun]]] = defaultdict(lambda: defaultdict(list))
     for run in source.runs:
-        if run.identity.fingerprint == data.fingerprint:
-            replicates[run.identity.setup].append(run)
-    for runs in replicates.values():
-        whole: dict[str, tuple[StoredRun, np.ndarray]] = {}  # a fit logged twice counts once
-        for run in sorted(runs, key=lambda run: run.identity.seed or 0):
-            key = run.identity.key
-            if key not in whole and (partition := source.experiment.assignments(run)) is not None:
-                whole[key] = run, partition
-        if whole:
-            kept, partitions = zip(*whole.values(), strict=True)
-            yield Configuration.of(
-                source.experiment.name,
-                source.sweep,
-                list(kept),
-                np.stack(partitions),
-                data.labels,
-                source.experiment.exhibits,
-            )
+        if (identity := run.identity).fingerprint == data.fingerprint:
+            families[identity.whole_setup or identity.setup][identity.setup].append(run)
+    for family in families.values():
+        found = dict(filter(None, (_replicates(source, data, runs) for runs in family.values())))
+        whole = next((c for c in found if not c.resampling), None)
+        # Other samples are a harder test than other features, and both than other seeds.
+        hardest = sorted(
+            found, key=lambda c: (c is whole, "subsample=" not in c.resampling, c.config)
+        )
+        for c in found:
+            judges = hardest[0] if c is whole else c
+            c.judge(judges, found[judges])
+            c.resamples = None if c is whole else whole
+            yield c
+
+
+def _replicates(
+    source: Source, data: DataRecord, runs: list[StoredRun]
+) -> tuple[Configuration, np.ndarray] | None:
+    intact: dict[str, tuple[StoredRun, np.ndarray]] = {}  # a fit logged twice counts once
+    for run in sorted(runs, key=lambda run: run.identity.seed or 0):
+        key = run.identity.key
+        if key not in intact and (partition := source.experiment.assignments(run)) is not None:
+            intact[key] = run, partition
+    if not intact:
+        return None
+    kept, rows = zip(*intact.values(), strict=True)
+    experiment, partitions = source.experiment, np.stack(rows)
+    given = list(kept), partitions, data.labels, experiment.exhibits
+    return Configuration.of(experiment.name, source.sweep, *given), partitions
 
 
 def _missing(plan: SweepRecord, present: set[str]) -> list[str]:

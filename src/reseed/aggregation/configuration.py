@@ -1,12 +1,13 @@
 """The replicates of one configuration, reduced to what the tables and pictures need."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from reseed import metrics
+from reseed.aggregation.trust import Trust
 from reseed.lattice import Lattice
 from reseed.tracking import StoredRun
 
@@ -22,7 +23,10 @@ class Representative:
     @property
     def lattice(self) -> Lattice | None:
         """The grid, if the run is a map."""
-        return Lattice(*self.exhibits["u_matrix"].shape) if "u_matrix" in self.exhibits else None
+        if "u_matrix" not in self.exhibits:
+            return None
+        rows, columns = self.exhibits["u_matrix"].shape
+        return Lattice(rows, columns, *map(bool, self.exhibits.get("lattice", ())))
 
 
 @dataclass(eq=False)
@@ -40,7 +44,10 @@ class Configuration:
     coherence: np.ndarray  # NaN unless the runs are maps
     aspect_ratio: np.ndarray
     chance: np.ndarray  # (n_classes,), the coverage of shuffled labels
+    held_out: tuple[np.ndarray, np.ndarray]  # capture and purity once more
     qualifier: str = ""  # what tells it from its namesakes in a study
+    trust: Trust | None = None  # None if there is no other run to judge its clusters by
+    resamples: "Configuration | None" = None  # the same settings on all the data, if they were run
 
     @classmethod
     def of(
@@ -56,24 +63,54 @@ class Configuration:
         pairs, typical = metrics.Agreement(np.empty((0, 0)), np.empty((0, 0))), 0
         if sound.any():
             pairs = metrics.pairwise_agreement(partitions[sound])
-            typical = np.flatnonzero(sound)[pairs.nmi.sum(axis=1).argmax()]
+            typical = np.flatnonzero(sound)[pairs.nmi.sum(axis=1).round(9).argmax()]
         shown = Representative(runs[typical], partitions[typical].copy(), exhibits(runs[typical]))
 
         n_classes = 0 if labels is None else labels.max() + 1
         scores = np.full((4, len(runs), n_classes), np.nan)
-        chance = np.zeros(0)
+        capture, purity, coherence, aspect_ratio = scores
+        chance, held_out = np.zeros(0), (capture, purity)
         if labels is not None:
-            chance = metrics.chance_coverage(labels, partitions)
+            classes, lattice = metrics.Classes(labels), shown.lattice
+            chance, held_out = classes.chance(partitions), classes.held_out(partitions)
             for index, partition in enumerate(partitions):
-                scores[:2, index] = metrics.class_scores(labels, partition)[:2]
-                if shown.lattice:
+                scores[:2, index] = classes.scores(partition)[:2]
+                if lattice:
                     # Its own: the shape of a grid that grows depends on the seed.
-                    sides = (int(runs[index].metrics[side]) for side in ("rows", "columns"))
-                    scores[2:, index] = metrics.territories(labels, partition, Lattice(*sides))
-        capture, purity, territory = scores[0], scores[1], (scores[2], scores[3])
-        return cls(
-            experiment, sweep, runs, sound, pairs, shown, capture, purity, *territory, chance
-        )
+                    rows, columns = (int(runs[index].metrics[side]) for side in ("rows", "columns"))
+                    if lattice.shape != (rows, columns):
+                        lattice = replace(lattice, rows=rows, columns=columns)
+                    dominant = classes.dominance(partition, lattice.n_nodes).dominant
+                    scores[2:, index] = metrics.territories(dominant, n_classes, lattice)
+        own = capture, purity, coherence, aspect_ratio, chance, held_out
+        return cls(experiment, sweep, runs, sound, pairs, shown, *own)
+
+    def judge(self, judges: "Configuration", partitions: np.ndarray) -> None:
+        """Set `trust` from the runs of this or another configuration, and their partitions."""
+        others = partitions[[run is not self.representative.run for run in judges.runs]]
+        if len(others) and self.sound.any():
+            runs = f"{len(others):,} {'other ' * (judges is self)}run{'s' * (len(others) > 1)}"
+            against = f"{runs} with {judges.resampling}" if judges.resampling else runs
+            self.trust = Trust.of(self.representative.partition, others, against)
+
+    @property
+    def partition(self) -> np.ndarray:
+        """Its clusters: those of the typical run, for every sample that any run saw."""
+        return self.trust.partition if self.trust else self.representative.partition
+
+    @cached_property
+    def cluster_names(self) -> np.ndarray:
+        """Numbers, unless the clusters were imported with names."""
+        numbers = np.arange(self.representative.partition.max() + 1).astype(str)
+        return self.representative.exhibits.get("cluster_names", numbers).astype(object)
+
+    @property
+    def resampling(self) -> str:
+        return self.runs[0].identity.resampling
+
+    @property
+    def whole(self) -> "Configuration":
+        return self.resamples or self
 
     @property
     def method(self) -> str:
@@ -91,7 +128,8 @@ class Configuration:
     @property
     def variant(self) -> str:
         """Its settings other than the main one, such as `n_init=10`; empty at the defaults."""
-        return self.config.partition(" ")[2]
+        main, _, others = self.config.partition(" ")
+        return self.config if self.resampling.startswith(main) else others
 
     @property
     def series(self) -> str:
@@ -129,6 +167,10 @@ class Configuration:
     def coverage(self) -> np.ndarray:
         """(n_classes,)"""
         return metrics.effective_coverage(self.capture, self.purity)
+
+    @cached_property
+    def held_out_coverage(self) -> np.ndarray:
+        return metrics.effective_coverage(*self.held_out)
 
     def metric(self, name: str) -> np.ndarray:
         """A logged metric for each run; NaN where a run has none."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from reseed.aggregation.configuration import Configuration
 from reseed.aggregation.resampling import MIN_RUNS, Estimate
-from reseed.aggregation.wording import interval, listing
+from reseed.aggregation.wording import listing, with_interval
 
 
 class Contest(NamedTuple):
@@ -36,8 +36,15 @@ class Contest(NamedTuple):
 
     @property
     def score(self) -> str:
-        bounds = interval(*self.estimate.interval)
-        return f"{self.estimate.value:.3f}" + (f" (95% interval {bounds})" if bounds else "")
+        return with_interval(self.estimate)
+
+    def doubts(self) -> list[str]:
+        """What speaks against the leader, briefly."""
+        if self.rivals:
+            return [
+                f"As good within the noise: {listing((c.whole.title for c in self.rivals), 3)}."
+            ]
+        return [f"With under {MIN_RUNS} seeds, its lead is untested."] if self.untested else []
 
     def verdict(self) -> Iterator[str]:
         if self.rivals:

@@ -21,20 +21,19 @@ class Finding(NamedTuple):
 
 
 def findings(study: Study) -> list[Finding]:
-    found = [Finding("What is most reproducible?", list(_reproducibility(study)))]
+    found = [Finding("What changes least with the seed?", list(_reproducibility(study)))]
     if study.labelled:
         found.append(Finding("What recovers the rare classes?", list(_recovery(study))))
         found.append(Finding("Which classes does nothing recover?", list(_losses(study))))
     found.append(Finding("Which method leads at equal capacity?", list(_at_equal_capacity(study))))
-    found.append(Finding("What to keep in mind", list(_cautions(study))))
     return [finding for finding in found if finding.sentences]
 
 
 def _reproducibility(study: Study) -> Iterator[str]:
-    by_ari = Contest.among(study.ranked, lambda c: mean_score(c, "ari"))
-    by_nmi = Contest.among(study.ranked, lambda c: mean_score(c, "nmi"))
+    by_ari = Contest.among(study.distinct, lambda c: mean_score(c, "ari"))
+    by_nmi = Contest.among(study.distinct, lambda c: mean_score(c, "nmi"))
     if not (by_ari and by_nmi):
-        yield "No configuration has two sound runs to compare. Add seeds: 'seed=range(25)'."
+        yield "No configuration has two sound seeds to compare. Add seeds: 'seed=range(25)'."
         return
     yield f"{by_ari.leader.title} has the highest pairwise ARI, {by_ari.score}."
     yield from by_ari.verdict()
@@ -53,18 +52,19 @@ def _reproducibility(study: Study) -> Iterator[str]:
 
 
 def _recovery(study: Study) -> Iterator[str]:
-    contest = Contest.among(study.ranked, lambda c: mean_coverage(c, study.rare))
+    contest = Contest.among(study.distinct, lambda c: mean_coverage(c, study.rare))
     names = _classes(study, study.rare)
     if not contest or contest.estimate.value == 0:
         yield f"No ranked configuration gives {names} a cluster of its own."
         return
     yield (
         f"{contest.leader.title} has the highest mean effective coverage of {names}: "
-        f"{contest.score}. With shuffled labels it would have "
+        f"{contest.score}. On held-out samples it has "
+        f"{contest.leader.held_out_coverage[study.rare].mean():.3f}, and with shuffled labels "
         f"{contest.leader.chance[study.rare].mean():.3f}."
     )
     yield from contest.verdict()
-    if enough := [c for c in study.ranked if (c.coverage[study.rare] >= RECOVERED).all()]:
+    if enough := [c for c in study.distinct if (c.coverage[study.rare] >= RECOVERED).all()]:
         smallest = min(enough, key=lambda c: (c.prototypes, -c.coverage[study.rare].mean()))
         yield (
             f"The smallest configuration that covers each of them to at least {RECOVERED} is "
@@ -85,7 +85,7 @@ def _losses(study: Study) -> Iterator[str]:
 def _at_equal_capacity(study: Study) -> Iterator[str]:
     # Each method enters once for each experiment or sweep: with its plainest settings.
     budgets: dict[tuple[int, str], dict[str, Configuration]] = defaultdict(dict)
-    for c in sorted(study.ranked, key=lambda c: len(c.variant)):
+    for c in sorted(study.distinct, key=lambda c: len(c.variant)):
         if len(c.scores("ari")):
             budgets[c.prototypes, c.qualifier].setdefault(c.method, c)
     measures = {"pairwise ARI": lambda c: mean_score(c, "ari")}
@@ -103,11 +103,12 @@ def _classes(study: Study, indices: list[int]) -> str:
     return listing(f"'{study.data.classes[index]}'" for index in indices)
 
 
-def _cautions(study: Study) -> Iterator[str]:
+def cautions(study: Study) -> Iterator[str]:
     if study.data.synthetic:
         yield "This data is synthetic."
     yield from study.missing
-    if flagged := [c for c in study.configurations if not c.sound.all()]:
+    counter = study.counter  # for which one cluster is an answer
+    if flagged := [c for c in study.configurations if not c.sound.all() and c is not counter]:
         counts = (f"{c.title} ({(~c.sound).sum()} of {len(c.runs)})" for c in flagged)
         yield f"Runs with fewer than two clusters get no agreement score: {listing(counts)}."
     if fine := [c.title for c in study.configurations if c.sound.any() and c not in study.ranked]:

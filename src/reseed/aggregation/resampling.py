@@ -50,10 +50,10 @@ def mean_score(configuration: Configuration, score: str) -> Estimate:
     return Estimate(values.mean(), _widened(values.mean(), draws, counts.shape[1], least=-1))
 
 
-def mean_coverage(configuration: Configuration, classes: list[int]) -> Estimate:
+def mean_coverage(c: Configuration, classes: list[int], *, held_out: bool = False) -> Estimate:
     """Effective coverage, averaged over these classes."""
-    draws = _coverage_draws(configuration, classes).mean(axis=1)
-    return Estimate(configuration.coverage[classes].mean(), draws)
+    values = c.held_out_coverage if held_out else c.coverage
+    return Estimate(values[classes].mean(), _coverage_draws(c, classes, held_out).mean(axis=1))
 
 
 def coverage_intervals(configuration: Configuration) -> np.ndarray:
@@ -61,10 +61,12 @@ def coverage_intervals(configuration: Configuration) -> np.ndarray:
     return np.quantile(_coverage_draws(configuration, slice(None)), TAILS, axis=0)
 
 
-def _coverage_draws(c: Configuration, classes: list[int] | slice) -> np.ndarray:
-    counts = _draw_counts(c, len(c.runs))
-    draws = metrics.effective_coverage(c.capture[:, classes], c.purity[:, classes], counts)
-    return _widened(c.coverage[classes], draws, len(c.runs), least=0)
+def _coverage_draws(
+    c: Configuration, classes: list[int] | slice, held_out: bool = False
+) -> np.ndarray:
+    capture, purity = (s[:, classes] for s in (c.held_out if held_out else (c.capture, c.purity)))
+    draws = metrics.effective_coverage(capture, purity, _draw_counts(c, len(c.runs)))
+    return _widened(metrics.effective_coverage(capture, purity), draws, len(c.runs), least=0)
 
 
 def _widened(value: float | np.ndarray, draws: np.ndarray, n_runs: int, least: int) -> np.ndarray:

@@ -29,7 +29,8 @@ def comparisons(study: Study) -> pd.DataFrame:
         scored = {c: _values_and_mean(study, c, score) for c in study.configurations}
         means = {c: mean for c, (values, mean) in scored.items() if len(values) and c.sound.any()}
         for a, b in combinations(sorted(means, key=lambda c: -means[c].value), 2):
-            if a.prototypes == b.prototypes or {a, b} <= free:
+            alike = a.prototypes == b.prototypes and a.resampling == b.resampling
+            if alike or {a, b} <= free:
                 first, second = scored[a][0], scored[b][0]
                 u, p = mannwhitneyu(first, second, method="asymptotic")
                 difference = means[a] - means[b]

@@ -1,12 +1,14 @@
 """All that was run on one data set. Runs on different data never meet in a study."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from reseed.aggregation.configuration import Configuration
+from reseed.aggregation.groups import RareGroup, rare_groups
 from reseed.errors import ReseedError, did_you_mean
-from reseed.tracking import DataRecord
+from reseed.tracking import DataRecord, MarkerRecord
 
 RARE_CLASSES = 3
 WELL_OCCUPIED = 0.8
@@ -22,6 +24,9 @@ class Study:
     missing: list[str]  # sentences about runs that were planned and are not there
     left_out: list[str]
     named_rare: list[str] | None
+    asked_for: list[Configuration] = field(default_factory=list)  # to be shown cluster by cluster
+    markers: dict[str, MarkerRecord] = field(default_factory=dict)  # by what the groups are
+    why_no_markers: str = ""
 
     @property
     def class_sizes(self) -> np.ndarray:
@@ -39,6 +44,16 @@ class Study:
         return [c for c in sound if c.metric("clusters").mean() <= most] or sound
 
     @property
+    def distinct(self) -> list[Configuration]:
+        """The ranked ones, without those that only resample another."""
+        ranked = self.ranked
+        return [c for c in ranked if c.resamples not in ranked]
+
+    @cached_property
+    def rare_groups(self) -> list[RareGroup]:
+        return rare_groups(self.distinct)
+
+    @property
     def by_size(self) -> list[int]:
         """The classes, largest first."""
         return np.argsort(-self.class_sizes, kind="stable").tolist()
@@ -51,6 +66,18 @@ class Study:
         return [self.data.classes.index(name) for name in named] or smallest
 
     @property
+    def counter(self) -> Configuration | None:
+        """The configuration that estimates the number of clusters: the one that looked farthest."""
+        curves = {c: c.representative.exhibits.get("gaps", ()) for c in self.configurations}
+        best = max(curves, key=lambda c: (len(curves[c]), not c.resampling))
+        return best if len(curves[best]) else None
+
+    @property
+    def timed(self) -> list[Configuration]:
+        """All but the imported ones."""
+        return [c for c in self.configurations if "fit_seconds" in c.runs[0].metrics]
+
+    @property
     def maps(self) -> list[Configuration]:
         return [c for c in self.configurations if c.is_map]
 
@@ -61,8 +88,9 @@ class Study:
         def merit(c: Configuration) -> tuple[float, int, bool]:
             return min(c.metric("occupancy").mean(), WELL_OCCUPIED), c.prototypes, not c.variant
 
-        best = {(c.method, c.qualifier): c for c in sorted(self.maps, key=merit)}
-        return [c for c in self.maps if c in best.values()]
+        maps = [c for c in self.maps if not c.resamples]
+        best = {(c.method, c.qualifier): c for c in sorted(maps, key=merit)}
+        return [c for c in maps if c in best.values()]
 
 
 def require_classes(names: list[str] | None, data: list[DataRecord]) -> None:

@@ -80,6 +80,7 @@ def coverage(study: Study) -> pd.DataFrame:
         "coverage_low",
         "coverage_high",
         "chance",
+        "held_out",
     ]
     rows = []
     for c in study.configurations:
@@ -100,6 +101,7 @@ def coverage(study: Study) -> pd.DataFrame:
                     "purity": purity["purity_mean"],
                     "coverage": c.coverage[index],
                     "chance": c.chance[index],
+                    "held_out": c.held_out_coverage[index],
                     "rare": index in study.rare,
                     "runs": len(c.runs),
                     "runs_dominant": int((c.capture[:, index] > 0).sum()),
@@ -120,8 +122,8 @@ def classes(study: Study) -> pd.DataFrame:
 
 def cost(study: Study) -> pd.DataFrame:
     """Seconds to train and assign. The median is spared the first run's loading of kernels."""
-    seconds = {c: c.metric("fit_seconds") for c in study.configurations}
-    fastest = min(map(np.median, seconds.values()))
+    seconds = {c: c.metric("fit_seconds") for c in study.timed}
+    fastest = min(map(np.median, seconds.values()), default=1)
     return pd.DataFrame(
         identify(study, c)
         | {"runs": len(times)}

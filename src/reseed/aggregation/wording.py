@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from reseed.aggregation.resampling import Estimate
+
 
 def listing(items: Iterable[str], most: int = 4) -> str:
     names = list(items)
@@ -13,3 +15,8 @@ def listing(items: Iterable[str], most: int = 4) -> str:
 def interval(low: float, high: float) -> str:
     """Empty if there were too few runs for one, or if it has no width."""
     return f"{low:.3f} to {high:.3f}" if high - low >= 5e-4 else ""
+
+
+def with_interval(estimate: Estimate) -> str:
+    bounds = interval(*estimate.interval)
+    return f"{estimate.value:.3f}" + (f" (95% interval {bounds})" if bounds else "")

@@ -13,6 +13,7 @@ MAX_ROUNDING = 1e-5  # of a feature's range
 MAX_MAGNITUDE = 1e150  # sums of squares of larger numbers overflow
 MAX_FLOAT32_MAGNITUDE = 1e18
 TILE = 512
+MEDIAN_ROWS = 500
 
 
 def settle(table: Table) -> None:
@@ -31,24 +32,42 @@ def settle(table: Table) -> None:
     table.values = _by_rows(table.values, np.float64 if wide else np.float32)
 
 
-def clean(table: Table, missing: str) -> None:
-    """Leave out what is empty, and fill or refuse what is missing."""
-    if not table.is_sparse:
-        low, high = table.values.min(), table.values.max()  # NaN if any cell is missing
-        limit = min(MAX_MAGNITUDE, float(np.finfo(table.values.dtype).max))
-        if not max(-low, high) <= limit:
-            if cell := first_cell(table, lambda chunk: np.abs(chunk) > limit):
-                raise ReseedError(
-                    f"{cell}, which is too large to compute with. "
-                    "Correct it, or mark it as missing."
-                )
-            _leave_out_empty(table)
-            _fill_missing(table, missing)
+def clean(table: Table, missing: str) -> np.ndarray:
+    """Leave out what is empty, and fill or refuse what is missing.
+
+    Returns each feature's median, for the gaps of new samples. Where it fills none here, an evenly
+    spaced sample of the rows gives it.
+    """
+    gaps = []
+    if has_gaps(table):
+        _leave_out_empty(table)
+        gaps = np.flatnonzero(np.isnan(table.values).any(axis=0)).tolist()
     if len(table.ids) < 2:
         raise ReseedError(
             f"Clustering needs at least 2 samples with values, and the data has {len(table.ids)}. "
             "Give a table with one sample in each row."
         )
+    rows = table.values[:: -(-len(table.ids) // MEDIAN_ROWS)]
+    medians = np.median(rows.toarray() if table.is_sparse else rows, axis=0)
+    if gaps:
+        medians[gaps] = [np.nanmedian(table.values[:, feature]) for feature in gaps]
+        fill_missing(table, missing, medians)
+    return medians
+
+
+def has_gaps(table: Table) -> bool:
+    """Whether any cell is missing. One that is infinite, or nearly so, is an error."""
+    if table.is_sparse:
+        return False
+    low, high = table.values.min(), table.values.max()  # NaN if any cell is missing
+    limit = min(MAX_MAGNITUDE, float(np.finfo(table.values.dtype).max))
+    if max(-low, high) <= limit:
+        return False
+    if cell := first_cell(table, lambda chunk: np.abs(chunk) > limit):
+        raise ReseedError(
+            f"{cell}, which is too large to compute with. Correct it, or mark it as missing."
+        )
+    return True
 
 
 def first_cell(table: Table, test: Callable[[np.ndarray], np.ndarray]) -> str | None:
@@ -97,7 +116,7 @@ def _leave_out_empty(table: Table) -> None:
     table.keep(samples, features)
 
 
-def _fill_missing(table: Table, missing: str) -> None:
+def fill_missing(table: Table, missing: str, medians: np.ndarray) -> None:
     gaps = np.count_nonzero(np.isnan(table.values), axis=0)
     if not gaps.any():
         return
@@ -108,7 +127,7 @@ def _fill_missing(table: Table, missing: str) -> None:
         )
     for feature in np.flatnonzero(gaps):
         column = table.values[:, feature]
-        column[np.isnan(column)] = np.nanmedian(column)
+        column[np.isnan(column)] = medians[feature]
     table.notes.append(
         f"Missing cells are filled with their feature's median: {gaps.sum():,} of "
         f"{table.values.size:,}, in {listing(table.features[gaps > 0], 5)}."

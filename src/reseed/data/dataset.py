@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from reseed.data.recipe import Recipe
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -19,3 +21,5 @@ class Dataset:
     synthetic: bool
     preprocessing: dict[str, Any]
     notes: tuple[str, ...]  # where ids and labels came from; what was left out or filled in
+    recipe: Recipe  # prepares new samples as these were
+    source: dict[str, Any]  # for `reload`

@@ -46,44 +46,57 @@ def label_by_position(table: Table, labels: list[str], source: str) -> None:
     table.notes.append(f"Labels come from {source}, in order.")
 
 
-def label_by_id(table: Table, rows: list[list[str]], label: str | None, source: str) -> None:
-    """`rows` are the label file's cells. Its id column is the one that holds the samples' ids."""
-    samples = set(table.ids.tolist())
-    width = max(map(len, rows))
-    if len(rows[0]) == width - 1 and (width > 2 or rows[0] == [label] or rows[1][0] in samples):
-        rows = [["", *rows[0]], *rows[1:]]  # a header as R's write.table leaves it, not a title
-    rows = [row + [""] * (width - len(row)) for row in rows]
-    key = _id_column(table, rows, source)
-    header, body = _split_header(rows, key, samples)
-    column = _label_column(header, body, key, label, source)
+class LabelSheet:
+    """The cells of a label file, joined to samples on the column that holds their ids."""
 
-    known: dict[str, str] = {}
-    for row in body:
-        if row[key] and known.setdefault(row[key], row[column]) != row[column]:
-            raise ReseedError(
-                f"{source} gives sample {row[key]!r} two labels, {known[row[key]]!r} and "
-                f"{row[column]!r}. Keep one."
-            )
-    table.labels = np.array([known.get(name, "") for name in table.ids.tolist()])
+    def __init__(
+        self, ids: np.ndarray, rows: list[list[str]], label: str | None, source: str
+    ) -> None:
+        samples, width = set(ids.tolist()), max(map(len, rows))
+        if len(rows[0]) == width - 1 and (width > 2 or rows[0] == [label] or rows[1][0] in samples):
+            rows = [["", *rows[0]], *rows[1:]]  # a header as R's write.table leaves it, not a title
+        rows = [row + [""] * (width - len(row)) for row in rows]
+        self.ids, self.source, self.key = ids, source, _id_column(ids, rows, source)
+        self.header, self.body = _split_header(rows, self.key, samples)
+
+    def column(self, index: int) -> np.ndarray:
+        """A cell for each sample; empty for one that the file lacks."""
+        known: dict[str, str] = {}
+        for name, cell in ((row[self.key], row[index]) for row in self.body):
+            if name and known.setdefault(name, cell) != cell:
+                raise ReseedError(
+                    f"{self.source} gives sample {name!r} two labels, {known[name]!r} and "
+                    f"{cell!r}. Keep one."
+                )
+        return np.array([known.get(name, "") for name in self.ids.tolist()])
+
+
+def label_by_id(table: Table, rows: list[list[str]], label: str | None, source: str) -> None:
+    sheet = LabelSheet(table.ids, rows, label, source)
+    header, key = sheet.header, sheet.key
+    column = _label_column(header, sheet.body, key, label, source)
+    table.labels = sheet.column(column)
     on = repr(header[key]) if header[key] else "its row names"
     table.notes.append(
         f"Labels come from the column {header[column]!r} of {source}, joined on {on}."
     )
-    if absent := [name for name in table.ids.tolist() if name not in known]:
+    samples = set(table.ids.tolist())
+    listed = dict.fromkeys(row[key] for row in sheet.body if row[key])
+    if absent := [name for name in table.ids.tolist() if name not in listed]:
         table.notes.append(f"Samples that are not in {source}: {listing(absent)}.")
-    if extra := [name for name in known if name not in samples]:
+    if extra := [name for name in listed if name not in samples]:
         table.notes.append(f"Ids in {source} that are not in the data: {listing(extra)}.")
 
 
-def _id_column(table: Table, rows: list[list[str]], source: str) -> int:
+def _id_column(ids: np.ndarray, rows: list[list[str]], source: str) -> int:
     """Small numbers match by accident, so a header that says `id` outranks any count."""
-    samples = set(table.ids.tolist())
+    samples = set(ids.tolist())
     columns = list(zip(*rows, strict=True))
     matches = {i: len(samples.intersection(column)) for i, column in enumerate(columns)}
     found = [i for i in matches if matches[i]]
     if not found:
         raise ReseedError(
-            f"No cell of {source} is one of the data's sample ids ({listing(table.ids, 3)}). Its "
+            f"No cell of {source} is one of the data's sample ids ({listing(ids, 3)}). Its "
             f"last row starts {listing(rows[-1], 3)}. Make the ids agree letter for letter (R "
             "turns '-' into '.'); if those are not the samples, set data.transpose."
         )
@@ -94,7 +107,7 @@ def _id_column(table: Table, rows: list[list[str]], source: str) -> int:
         names = listing([header[i] for i in (key, *tied)])
         raise ReseedError(f"In {source}, {names} could each be the ids. Call the right one 'id'.")
     doubtful = "0" in columns[key] or role(header[key], None) is not Role.ID
-    if doubtful and matches[key] < len(samples) and (table.ids == numbered(len(table.ids))).all():
+    if doubtful and matches[key] < len(samples) and (ids == numbered(len(ids))).all():
         raise ReseedError(
             f"The data's samples are merely numbered 1 to {len(samples):,}, and {source} lacks "
             "some of these numbers, so a join could shift the labels. Give both files the same ids."

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,13 @@ from reseed.data.builtin import BUILTIN
 from reseed.data.cleaning import clean, settle
 from reseed.data.dataset import Dataset
 from reseed.data.preprocessing import preprocess
+from reseed.data.recipe import Recipe
 from reseed.data.settings import Settings
 from reseed.data.sources import UsersData
 from reseed.data.table import Table, listing
 from reseed.errors import ReseedError
 
-VERSION = 3  # raise it whenever the same file or built-in set would load differently
+VERSION = 4  # raise it whenever the same file or built-in set would load differently
 MAX_CLASSES = 1000
 
 
@@ -34,11 +36,23 @@ def load(settings: Mapping[str, Any], cache: Cache) -> Dataset:
     else:
         name = source = str(chosen.builtin)
         read, synthetic = BUILTIN[name]
-    key = digest(VERSION, source, chosen.preprocessing)
-    arrays = cache.get(f"data-{key}", lambda: _prepare(read(), chosen.preprocessing))
+    key = f"data-{digest(VERSION, source, chosen.preprocessing)}"
+    arrays = cache.get(key, lambda: _prepare(read(), chosen.preprocessing))
+    origin = {"settings": json.loads(json.dumps(dict(settings), default=str)), "key": key}
+    origin |= {"name": name, "synthetic": synthetic, "folder": str(Path.cwd())}
+    return _dataset(arrays, chosen, origin)
+
+
+def reload(source: dict[str, Any], cache: Cache) -> Dataset | None:
+    """The data set that had this `source`, if the cache still has it."""
+    arrays = cache.find(source["key"])
+    return _dataset(arrays, Settings.parse(source["settings"]), source) if arrays else None
+
+
+def _dataset(arrays: Arrays, chosen: Settings, source: dict[str, Any]) -> Dataset:
     about = json.loads(arrays["about"].tobytes())
     return Dataset(
-        name=name,
+        name=source["name"],
         X=arrays["X"],
         ids=arrays["ids"],
         features=arrays["features"],
@@ -46,9 +60,11 @@ def load(settings: Mapping[str, Any], cache: Cache) -> Dataset:
         classes=tuple(about["classes"]),
         matrix_key=about["matrix_key"],
         fingerprint=about["fingerprint"],
-        synthetic=synthetic,
+        synthetic=source["synthetic"],
         preprocessing=chosen.preprocessing,
         notes=tuple(about["notes"]),
+        recipe=Recipe.from_arrays(chosen.preprocessing, arrays),
+        source=source,
     )
 
 
@@ -67,12 +83,13 @@ def _read_once(read: Callable[[], Table], key: str, cache: Cache) -> Table:
 def _prepare(table: Table, preprocessing: dict[str, Any]) -> Arrays:
     settle(table)
     shape, first_features = table.values.shape, listing(table.features, 4)
-    clean(table, preprocessing.get("missing", "median"))
+    medians = clean(table, preprocessing.get("missing", "median"))
+    recipe = Recipe(preprocessing, table.features, medians, {})
     matrix = table.values
     numbers = [matrix.data, matrix.indices, matrix.indptr] if table.is_sparse else [matrix]
     matrix_key = digest(VERSION, *numbers, matrix.shape, preprocessing)
     del matrix, numbers
-    preprocess(table, preprocessing)
+    preprocess(table, preprocessing, recipe.learned)
     if table.values.shape != shape:
         read = f"As read, it has {shape[0]:,} samples and {shape[1]:,} features: {first_features}."
         table.notes.insert(0, read)
@@ -87,7 +104,7 @@ def _prepare(table: Table, preprocessing: dict[str, Any]) -> Arrays:
         "classes": classes,
         "notes": table.notes,
     }
-    return {
+    return recipe.arrays() | {
         "X": table.values,
         "ids": table.ids,
         "features": table.features,

@@ -1,4 +1,8 @@
-"""From the clean numbers to the matrix that is clustered. The steps work in place."""
+"""From the clean numbers to the matrix that is clustered. The steps work in place.
+
+What a step learns from the data it keeps in `learned`. If that is there already, as it is for new
+samples, the step uses it and learns nothing.
+"""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -11,22 +15,24 @@ from reseed.errors import ReseedError
 
 MAX_COVARIANCE_FEATURES = 4096
 
+Learned = dict[str, np.ndarray]
 
-def preprocess(table: Table, settings: Mapping[str, Any]) -> None:
+
+def preprocess(table: Table, settings: Mapping[str, Any], learned: Learned) -> None:
     for key, step in STEPS.items():
         if value := settings.get(key):
             if key not in KEEP_ZEROS:
                 _densify(table)
-            step(table, value)
+            step(table, value, learned)
     table.densify()
     settle(table)  # scaling may have made float32 precise enough
 
 
-def clip(table: Table, bounds: list[float | None]) -> None:
+def clip(table: Table, bounds: list[float | None], learned: Learned) -> None:
     np.clip(table.values, *bounds, out=table.values)
 
 
-def normalize(table: Table, total: float | bool) -> None:
+def normalize(table: Table, total: float | bool, learned: Learned) -> None:
     """Give every sample the same total count, by default the median one."""
     if cell := first_cell(table, lambda chunk: chunk < 0):
         raise ReseedError(
@@ -37,14 +43,14 @@ def normalize(table: Table, total: float | bool) -> None:
     if not totals.all():
         table.notes.append(f"Samples with no counts stay zero: {listing(table.ids[totals == 0])}.")
     target = np.median(totals[totals > 0] if totals.any() else 1) if total is True else total
-    factors = target / _nonzero(totals)
+    factors = learned.setdefault("total", np.array(target, float)) / _nonzero(totals)
     if table.is_sparse:
         table.values.data *= np.repeat(factors, np.diff(table.values.indptr))
     else:
         table.values *= factors[:, None]
 
 
-def log(table: Table, _: bool) -> None:
+def log(table: Table, _: bool, learned: Learned) -> None:
     if cell := first_cell(table, lambda chunk: chunk <= -1):
         raise ReseedError(
             f"{cell}, but data.log=true takes log2(x + 1), which needs values above -1. "
@@ -55,36 +61,66 @@ def log(table: Table, _: bool) -> None:
         cells[:] = np.log1p(cells, dtype=np.float64) / np.log(2)
 
 
-def standardize_samples(table: Table, _: bool) -> None:
+def standardize_samples(table: Table, _: bool, learned: Learned) -> None:
     for _rows, chunk in table.chunks():
         centred = chunk - chunk.mean(axis=1, keepdims=True, dtype=np.float64)
         chunk[:] = centred / _nonzero(centred.std(axis=1, keepdims=True))
 
 
-def top_features(table: Table, count: int) -> None:
+def top_features(table: Table, count: int, learned: Learned) -> None:
     """Keep the features of greatest variance, in their order."""
-    if count < len(table.features):
+    if "kept" not in learned and count < len(table.features):
         table.notes.append(
             f"The {count:,} most variable of {len(table.features):,} features are kept."
         )
-        kept = np.zeros(len(table.features), bool)
+        learned["kept"] = kept = np.zeros(len(table.features), bool)
         kept[np.argsort(-_moments(table)[1].astype(np.float32), kind="stable")[:count]] = True
-        table.keep(features=kept)
+    table.keep(features=learned.get("kept"))
 
 
-def scale(table: Table, how: bool | str) -> None:
+def scale(table: Table, how: bool | str, learned: Learned) -> None:
+    if "centre" not in learned:
+        learned["centre"], learned["spread"] = _centre_and_spread(table, how)
+    for _, chunk in table.chunks():
+        np.divide(chunk - learned["centre"], learned["spread"], out=chunk, casting="same_kind")
+
+
+def pca(table: Table, count: int, learned: Learned) -> None:
+    if "origin" not in learned:
+        learned["origin"] = table.values.mean(axis=0, dtype=np.float64)
+    table.values -= learned["origin"]
+    if "axes" not in learned:
+        learned["axes"] = _principal_axes(table, count)
+    table.values = np.concatenate([chunk @ learned["axes"].T for _, chunk in table.chunks()])
+    table.features = numbered(len(learned["axes"]), "PC")
+
+
+def unit_length(table: Table, _: bool, learned: Learned) -> None:
+    """Euclidean distance then ranks pairs of samples as cosine distance does."""
+    for _rows, chunk in table.chunks():
+        chunk /= _nonzero(np.linalg.norm(chunk.astype(np.float64), axis=1, keepdims=True))
+
+
+# In the order in which they apply, each under the setting that turns it on.
+STEPS: dict[str, Callable[[Table, Any, Learned], None]] = {
+    step.__name__: step
+    for step in (clip, normalize, log, standardize_samples, top_features, scale, pca, unit_length)
+}
+KEEP_ZEROS = {"normalize", "log", "top_features"}  # so a sparse matrix can stay sparse
+BY_WHOLE_SAMPLES = ("normalize", "standardize_samples")  # so they need every feature
+
+
+def _centre_and_spread(table: Table, how: bool | str) -> tuple[np.ndarray, np.ndarray]:
     centre, spread = _moments(table)
     if how == "robust":
         for feature, column in enumerate(table.values.T):
             low, centre[feature], high = np.percentile(column.astype(np.float64), [25, 50, 75])
             # A feature that is mostly one value has no quartile range, but still has units.
             spread[feature] = (high - low) or spread[feature]
-    spread = _nonzero(spread)
-    for _, chunk in table.chunks():
-        np.divide(chunk - centre, spread, out=chunk, casting="same_kind")
+    return centre, _nonzero(spread)
 
 
-def pca(table: Table, count: int) -> None:
+def _principal_axes(table: Table, count: int) -> np.ndarray:
     from sklearn.decomposition import PCA
 
     n_samples, n_features = table.values.shape
@@ -93,29 +129,14 @@ def pca(table: Table, count: int) -> None:
     solver = "full" if 10 * count > min(n_samples, n_features) else "arpack"
     if n_features <= min(n_samples, MAX_COVARIANCE_FEATURES):
         solver = "covariance_eigh"
-    table.values -= table.values.mean(axis=0, dtype=np.float64)
     model = PCA(count, copy=False, svd_solver=solver, random_state=0)
     with np.errstate(invalid="ignore"):  # constant data has no variance to explain
-        table.values = np.ascontiguousarray(model.fit_transform(table.values), np.float64)
+        model.fit(table.values)
     table.notes.append(
         f"{count:,} principal components of the {n_features:,} features are kept, with "
         f"{np.nansum(model.explained_variance_ratio_):.0%} of their variance."
     )
-    table.features = numbered(count, "PC")
-
-
-def unit_length(table: Table, _: bool) -> None:
-    """Euclidean distance then ranks pairs of samples as cosine distance does."""
-    for _rows, chunk in table.chunks():
-        chunk /= _nonzero(np.linalg.norm(chunk.astype(np.float64), axis=1, keepdims=True))
-
-
-# In the order in which they apply, each under the setting that turns it on.
-STEPS: dict[str, Callable[[Table, Any], None]] = {
-    step.__name__: step
-    for step in (clip, normalize, log, standardize_samples, top_features, scale, pca, unit_length)
-}
-KEEP_ZEROS = {"normalize", "log", "top_features"}  # so a sparse matrix can stay sparse
+    return model.components_.astype(np.float64)
 
 
 def _densify(table: Table) -> None:

@@ -2,5 +2,6 @@
 
 from reseed.geometry.geometry import Geometry
 from reseed.geometry.rows import CentredRows, spans
+from reseed.geometry.subset import Draw, Subset
 
-__all__ = ["CentredRows", "Geometry", "spans"]
+__all__ = ["CentredRows", "Draw", "Geometry", "Subset", "spans"]

@@ -19,6 +19,7 @@ CACHE_VERSION = 1
 MAX_GRAM_SAMPLES = 25_000  # 5 GB
 SMALL_GRAM_SAMPLES = 3_000  # 72 MB, affordable however narrow the data is
 MAX_SAMPLES_PER_FEATURE = 16
+FEATURES_PER_AXIS = 3
 
 
 class Geometry:
@@ -48,7 +49,7 @@ class Geometry:
         cache: Cache | None = None,
         key: str | None = None,
     ) -> None:
-        self.X: np.ndarray = check_array(X, dtype=[np.float64, np.float32], order="C")
+        self.X = check_array(X, dtype=[np.float64, np.float32], order="C")
         self.n_samples, self.n_features = self.X.shape
         names = [*getattr(X, "columns", ())]
         named = bool(names) and all(isinstance(name, str) for name in names)
@@ -114,6 +115,15 @@ class Geometry:
             return principal_axes(self.centred, self.gram if wide and self.uses_gram else None, 2)
 
         return self.remember("principal axes", compute)
+
+    @cached_property
+    def leading_features(self) -> np.ndarray:
+        """The features that weigh most on the two principal axes, along which a map spreads."""
+        chosen: list[int] = []
+        for axis in self.principal_axes:
+            ranked = np.argsort(-np.abs(axis).round(12), kind="stable")[: 2 * FEATURES_PER_AXIS]
+            chosen += [feature for feature in ranked if feature not in chosen][:FEATURES_PER_AXIS]
+        return np.array(chosen)
 
     @property
     def principal_scores(self) -> np.ndarray:

@@ -24,6 +24,9 @@ class CentredRows:
     def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
         return np.subtract(self.X[rows], self.mean, dtype=np.float64)
 
+    def narrowed(self, features: np.ndarray) -> "CentredRows":
+        return CentredRows(self.X[:, features], self.mean[features])
+
     def pieces(self, cells: int = PIECE_CELLS) -> list[slice]:
         return spans(len(self.X), self.X.shape[1], cells)
 

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from reseed.geometry import Geometry
 from reseed.geometry.geometry import gram_is_affordable
 from reseed.memory import require_memory
-from reseed.methods.kernels.nearest import nearest_prototypes
+from reseed.methods.placement import Placement
 from reseed.methods.settings import require_seed
 
 __all__ = ["Clusterer"]
@@ -113,8 +113,14 @@ class PrototypeClusterer(Clusterer):
         return self.__dict__.pop("_compute_centers")()
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """The nearest prototype of each row of `X`."""
-        return nearest_prototypes(self._new_rows(X), self.cluster_centers_)
+        """For each row of `X`, the cluster of its nearest prototype."""
+        rows = self._new_rows(X)
+        return self.placement().predict(rows)
+
+    def placement(self) -> Placement:
+        return Placement(
+            self.cluster_centers_, np.arange(len(self.cluster_centers_), dtype=np.int32)
+        )
 
     def _let_go_of_data(self) -> None:
         if "_compute_centers" in vars(self):

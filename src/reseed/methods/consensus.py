@@ -1,12 +1,13 @@
 """Consensus clustering."""
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
 from reseed.errors import DoesNotFit, ReseedError
 from reseed.geometry import Geometry
 from reseed.memory import require_memory
 from reseed.methods.base import Clusterer, Seed
+from reseed.methods.foreign import as_clusterer
 from reseed.methods.kernels.voting import cut_at_count, dissolve_unsupported, merge_by_majority
 from reseed.methods.kmeans import KMeans
 from reseed.methods.settings import MAX_SEED, require_clusters, require_count, require_samples
@@ -36,7 +37,7 @@ class Consensus(Clusterer):
         n_clusters: int | None = 8,
         *,
         n_runs: int = 25,
-        base: Clusterer | None = None,
+        base: BaseEstimator | None = None,
         random_state: Seed = None,
     ) -> None:
         self.n_clusters = n_clusters
@@ -71,12 +72,12 @@ class Consensus(Clusterer):
     def _voter(self, seed: int) -> Clusterer:
         if self.base is None and self.n_clusters is None:
             raise ReseedError("A consensus of K-means needs k. Give one, or another base.")
-        if not isinstance(self.base, Clusterer | None):
+        if not (self.base is None or hasattr(self.base, "get_params")):
             raise ReseedError(f"base={self.base!r} must be an estimator, such as GeSOMTree().")
         base = KMeans(self.n_clusters or 1) if self.base is None else clone(self.base)
         if "random_state" not in base.get_params():
             raise ReseedError(f"{type(base).__name__} takes no seed, so it has no consensus.")
-        return base.set_params(random_state=seed)
+        return as_clusterer(base.set_params(random_state=seed))
 
     def _flops_per_cell(self, n_samples: int) -> float:
         return self.n_runs * self._voter(0)._flops_per_cell(n_samples)

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
-from reseed.geometry import CentredRows, Geometry
+from reseed.geometry import Geometry
 from reseed.methods.base import Clusterer, Seed
 from reseed.methods.kernels import mixture
 from reseed.methods.kmeans import KMeans
+from reseed.methods.placement import Placement
 from reseed.methods.settings import require_count, require_positive
 
 __all__ = ["GMM"]
@@ -65,9 +66,12 @@ class GMM(Clusterer):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The most likely component of each row of `X`."""
-        rows = CentredRows(self._new_rows(X), self.weights_ @ self.means_)
-        model = mixture.Mixture(self.weights_, self.means_ - rows.mean, self.covariances_)
-        return mixture.expect(rows, model)[0].argmax(axis=1)
+        rows = self._new_rows(X)
+        return self.placement().predict(rows)
+
+    def placement(self) -> Placement:
+        clusters = np.arange(self.n_components)
+        return Placement(self.means_, clusters, self.weights_, self.covariances_)
 
     def _fit(self, geometry: Geometry) -> None:
         rows = geometry.centred

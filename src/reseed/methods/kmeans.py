@@ -77,8 +77,9 @@ class KMeans(PrototypeClusterer):
             self.max_iter,
             self.tol * mean_variance,
         )
-        rows = geometry.centred
-        self._compute_centers = lambda: rows.mean + rows.combined(coefficients)
+        self._compute_centers = lambda: (
+            geometry.centred.mean + geometry.centred.combined(coefficients)
+        )
 
     def _fit_rows(self, geometry: Geometry) -> None:
         X = geometry.X.astype(np.float64, copy=False)

@@ -5,9 +5,7 @@ import numpy as np
 from reseed.geometry import Geometry
 from reseed.lattice import Lattice
 from reseed.methods.base import PrototypeClusterer
-from reseed.methods.kernels.codebooks import Codebook
-
-PLANES_PER_AXIS = 3
+from reseed.methods.kernels.codebooks import Prototypes
 
 
 class MapClusterer(PrototypeClusterer):
@@ -34,12 +32,13 @@ class MapClusterer(PrototypeClusterer):
 
     def exhibits(self) -> dict[str, np.ndarray]:
         return {
+            "lattice": np.array([self.lattice_.hexagonal, self.lattice_.toroidal]),
             "u_matrix": self.u_matrix_.astype(np.float32),
             "planes": self._planes.astype(np.float32),
             "plane_features": self._plane_features,
         }
 
-    def _adopt(self, geometry: Geometry, lattice: Lattice, codebook: Codebook) -> np.ndarray:
+    def _adopt(self, geometry: Geometry, lattice: Lattice, codebook: Prototypes) -> np.ndarray:
         """Take a trained codebook as the result. Returns the prototypes' Gram matrix."""
         matches, inner_products = codebook.survey()
         distances = np.sqrt(np.maximum(geometry.squared_norms + matches.score, 0))
@@ -47,16 +46,7 @@ class MapClusterer(PrototypeClusterer):
         self.quantization_error_ = float(distances.mean())
         self.topographic_error_ = float(1 - lattice.touch(matches.best, matches.second).mean())
         self.u_matrix_ = lattice.u_matrix(inner_products)
-        self._plane_features = _leading_features(geometry)
+        self._plane_features = geometry.leading_features
         self._planes = codebook.vectors(self._plane_features).T.reshape(-1, *lattice.shape)
         self._compute_centers = codebook.vectors
         return inner_products
-
-
-def _leading_features(geometry: Geometry) -> np.ndarray:
-    """The features that weigh most on the two principal axes, along which a map spreads."""
-    chosen: list[int] = []
-    for axis in geometry.principal_axes:
-        ranked = np.argsort(-np.abs(axis).round(12), kind="stable")[: 2 * PLANES_PER_AXIS]
-        chosen += [feature for feature in ranked if feature not in chosen][:PLANES_PER_AXIS]
-    return np.array(chosen)

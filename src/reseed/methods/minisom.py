@@ -3,7 +3,7 @@
 import minisom
 import numpy as np
 
-from reseed.errors import DoesNotFit
+from reseed.errors import DoesNotFit, ReseedError
 from reseed.geometry import Geometry
 from reseed.lattice import Lattice
 from reseed.methods.kernels.codebooks import Codebook, ExplicitCodebook
@@ -17,6 +17,8 @@ class MiniSom(SOM):
 
     def _check_settings(self, n_samples: int, n_features: int) -> None:
         super()._check_settings(n_samples, n_features)
+        if self.toroidal:
+            raise ReseedError("MiniSom has no torus. Use method=som.")
         if min(n_samples, n_features) < 2:
             raise DoesNotFit(
                 f"MiniSom needs two samples and two features, and the data has {n_samples} "
@@ -30,6 +32,7 @@ class MiniSom(SOM):
             geometry.n_features,
             sigma=self._first_sigma(),
             learning_rate=self.learning_rate,
+            topology=self.lattice,
             random_seed=self._integer_seed(),
         )
         model.pca_weights_init(X)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from reseed.geometry import CentredRows, Geometry
 from reseed.methods.base import PrototypeClusterer
@@ -11,6 +10,7 @@ from reseed.methods.growing.graph import edges
 from reseed.methods.growing.history import History, Network
 from reseed.methods.growing.space import Space
 from reseed.methods.kernels.nearest import match_rows
+from reseed.methods.placement import Placement
 
 
 class GrowingClusterer(PrototypeClusterer):
@@ -50,10 +50,8 @@ class SplittingClusterer(GrowingClusterer):
         neurons = self.cluster_centers_
         return [neurons[self.neuron_labels_ == cluster] for cluster in range(self.n_clusters_)]
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        """The cluster whose multi-prototype is nearest to each row of `X`."""
-        neurons = super().predict(X)
-        return self.neuron_labels_[neurons]
+    def placement(self) -> Placement:
+        return Placement(self.cluster_centers_, self.neuron_labels_)
 
     def _fit(self, geometry: Geometry) -> None:
         space = self._run(geometry)

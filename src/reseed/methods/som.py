@@ -3,7 +3,7 @@
 import numpy as np
 
 from reseed.geometry import Geometry, spans
-from reseed.lattice import Lattice
+from reseed.lattice import Grid, Lattice
 from reseed.methods.base import Seed
 from reseed.methods.kernels.codebooks import Codebook, ExplicitCodebook, SpanCodebook
 from reseed.methods.kernels.online import train_online
@@ -20,17 +20,20 @@ REMEMBERED_SAMPLES = 1_500
 class SOM(MapClusterer):
     """Kohonen's online map from a PCA start: MiniSom's partition, seed for seed.
 
-    On a grid with a side of 1, MiniSom's start depends on an arbitrary sign, and may differ.
+    MiniSom's start depends on arbitrary signs. They matter, so that its map may differ, on a grid
+    with a side of 1 and on a hexagonal one.
 
     Parameters
     ----------
     grid
         `20` is 20 x 20; `"12x8"` or `(12, 8)` has 12 rows of 8.
+    lattice, toroidal
+        `"rectangular"` or `"hexagonal"`; and whether opposite borders touch.
     steps
         How many samples are shown. By default 20,000, or each once if there are more.
     sigma
-        The first width of the Gaussian neighbourhood, by default half the longer side.
-        A smaller one follows the data more closely and keeps less order.
+        The first width of the Gaussian neighbourhood, by default half the longer side, or a
+        quarter on a torus. A smaller one follows the data more closely and keeps less order.
     learning_rate
         The first rate. It and sigma both fall to a third, as 1 / (1 + 2 t / steps).
 
@@ -39,14 +42,18 @@ class SOM(MapClusterer):
 
     def __init__(
         self,
-        grid: int | str | tuple[int, int] = 20,
+        grid: Grid = 20,
         *,
+        lattice: str = "rectangular",
+        toroidal: bool = False,
         steps: int | None = None,
         sigma: float | None = None,
         learning_rate: float = 0.5,
         random_state: Seed = None,
     ) -> None:
         self.grid = grid
+        self.lattice = lattice
+        self.toroidal = toroidal
         self.steps = steps
         self.sigma = sigma
         self.learning_rate = learning_rate
@@ -59,10 +66,10 @@ class SOM(MapClusterer):
 
     @property
     def n_prototypes(self) -> int:
-        return Lattice.parse(self.grid).n_nodes
+        return self._lattice().n_nodes
 
     def _fit(self, geometry: Geometry) -> None:
-        lattice = Lattice.parse(self.grid)
+        lattice = self._lattice()
         self._adopt(geometry, lattice, self._train(geometry, lattice))
 
     def _train(self, geometry: Geometry, lattice: Lattice) -> Codebook:
@@ -80,6 +87,9 @@ class SOM(MapClusterer):
         train_online(codebook, norms, lattice, order, sigmas, rates, block)
         return codebook
 
+    def _lattice(self) -> Lattice:
+        return Lattice.parse(self.grid, self.lattice, self.toroidal)
+
     def _order(self, n_samples: int, rng: np.random.RandomState) -> np.ndarray:
         """MiniSom's order, except that too few steps are drawn from all rows, not the first."""
         steps = self._n_steps(n_samples)
@@ -89,8 +99,7 @@ class SOM(MapClusterer):
         return max(DEFAULT_STEPS, n_samples) if self.steps is None else self.steps
 
     def _first_sigma(self) -> float:
-        half_side = max(Lattice.parse(self.grid).shape) / 2
-        return half_side if self.sigma is None else self.sigma
+        return self._lattice().reach / 2 if self.sigma is None else self.sigma
 
     def _flops_per_cell(self, n_samples: int) -> float:
         return 4 * self.n_prototypes * self._n_steps(n_samples) / n_samples + 2 * n_samples

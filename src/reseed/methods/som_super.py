@@ -1,13 +1,13 @@
 """A map whose nodes are merged into a few clusters."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from reseed.geometry import Geometry
-from reseed.lattice import Lattice
+from reseed.lattice import Grid
 from reseed.methods.base import Seed
 from reseed.methods.kernels.lloyd import gram_kmeans
 from reseed.methods.kmeans import KMeans
+from reseed.methods.placement import Placement
 from reseed.methods.settings import require_clusters
 from reseed.methods.som import SOM
 
@@ -38,14 +38,22 @@ class SuperSOM(SOM):
         n_clusters: int = 20,
         *,
         n_init: int = 20,
-        grid: int | str | tuple[int, int] = 20,
+        grid: Grid = 20,
+        lattice: str = "rectangular",
+        toroidal: bool = False,
         steps: int | None = None,
         sigma: float | None = None,
         learning_rate: float = 0.5,
         random_state: Seed = None,
     ) -> None:
         super().__init__(
-            grid, steps=steps, sigma=sigma, learning_rate=learning_rate, random_state=random_state
+            grid,
+            lattice=lattice,
+            toroidal=toroidal,
+            steps=steps,
+            sigma=sigma,
+            learning_rate=learning_rate,
+            random_state=random_state,
         )
         self.n_clusters = n_clusters
         self.n_init = n_init
@@ -65,12 +73,11 @@ class SuperSOM(SOM):
     def exhibits(self) -> dict[str, np.ndarray]:
         return {}  # its labels are not nodes, so it cannot be drawn as a map
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        nodes = super().predict(X)
-        return self.node_labels_[nodes]
+    def placement(self) -> Placement:
+        return Placement(self.cluster_centers_, self.node_labels_)
 
     def _fit(self, geometry: Geometry) -> None:
-        lattice = Lattice.parse(self.grid)
+        lattice = self._lattice()
         gram = self._adopt(geometry, lattice, self._train(geometry, lattice))
         mean_variance = (gram.diagonal().mean() - gram.mean()) / geometry.n_features
         merger = self._merger()

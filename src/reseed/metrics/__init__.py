@@ -1,32 +1,36 @@
 """Functions of label arrays.
 
-A partition gives each sample a cluster, or -1 for noise. Labels give each sample a class, or -1
-where it has none.
+A partition gives each sample a cluster, -1 for noise, or -2 if the run left it out. Labels give
+each sample a class, or -1 where it has none.
 """
 
-from reseed.metrics.agreement import Agreement, agreement, pairwise_agreement
-from reseed.metrics.coverage import (
-    ClassScores,
-    chance_coverage,
-    class_scores,
-    dominant_classes,
-    effective_coverage,
-)
-from reseed.metrics.partitions import NOISE, count_clusters, is_degenerate
-from reseed.metrics.territories import regions, territories
+from reseed.metrics.agreement import Agreement, agreement, agreement_of_pairs, pairwise_agreement
+from reseed.metrics.coverage import Classes, ClassScores, class_scores, effective_coverage
+from reseed.metrics.partitions import LEFT_OUT, NOISE, count_clusters, is_degenerate, noise_share
+from reseed.metrics.recurrence import ambiguous_share, co_association, overlaps, recurrence
+from reseed.metrics.run import run_scores
+from reseed.metrics.territories import basins, regions, territories
 
 __all__ = [
+    "LEFT_OUT",
     "NOISE",
     "Agreement",
     "ClassScores",
+    "Classes",
     "agreement",
-    "chance_coverage",
+    "agreement_of_pairs",
+    "ambiguous_share",
+    "basins",
     "class_scores",
+    "co_association",
     "count_clusters",
-    "dominant_classes",
     "effective_coverage",
     "is_degenerate",
+    "noise_share",
+    "overlaps",
     "pairwise_agreement",
+    "recurrence",
     "regions",
+    "run_scores",
     "territories",
 ]

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reseed.metrics.partitions import NOISE
+from reseed.metrics.partitions import LEFT_OUT
 
 SHUFFLES = 50
+FOLDS = 5
 
 
 class Dominance(NamedTuple):
@@ -21,60 +22,111 @@ class ClassScores(NamedTuple):
     weighted_purity: float  # the share of all labelled samples that are captured
 
 
-def dominant_classes(labels: np.ndarray, partition: np.ndarray, n_clusters: int = 1) -> Dominance:
-    """Each cluster's most frequent class, for at least `n_clusters` clusters.
+class Classes:
+    """Labels, with what scoring any partition needs of them.
 
-    A tie goes to the larger class, then to the one seen first, so names never decide it.
+    A tie for a cluster goes to the larger class, then to the one seen first, so names never
+    decide it. Noise covers no class. Unlabelled samples, and those a run left out, do not count.
     """
-    labelled = labels >= 0
-    sizes = np.bincount(labels[labelled])
-    first_seen = np.full(len(sizes), len(labels))
-    np.minimum.at(first_seen, labels[labelled], np.flatnonzero(labelled))
-    precedence = np.lexsort((first_seen, -sizes))
 
-    counted = labelled & (partition != NOISE)
-    shape = max(n_clusters, partition.max() + 1), len(sizes)
-    cells = np.ravel_multi_index((partition[counted], labels[counted]), shape)
-    counts = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
-    totals = counts.sum(axis=1)
-    dominant = np.where(totals > 0, precedence[counts[:, precedence].argmax(axis=1)], -1)
-    return Dominance(counts, dominant, counts.max(axis=1) / np.where(totals > 0, totals, np.nan))
+    def __init__(self, labels: np.ndarray) -> None:
+        self.samples = np.flatnonzero(labels >= 0)
+        self.labels = labels[self.samples]
+        self.sizes = np.bincount(self.labels)
+        first_seen = np.full(len(self.sizes), len(labels))
+        np.minimum.at(first_seen, self.labels, self.samples)
+        self.precedence = np.lexsort((first_seen, -self.sizes))
+
+    def dominance(self, partition: np.ndarray, n_clusters: int = 1) -> Dominance:
+        """Each cluster's most frequent class, for at least `n_clusters` clusters."""
+        n_clusters = max(n_clusters, int(partition.max()) + 1)
+        counts = self._counts(self.labels, partition[self.samples], n_clusters)[0]
+        totals = counts.sum(axis=1)
+        purity = counts.max(axis=1) / np.where(totals > 0, totals, np.nan)
+        return Dominance(counts, self._dominant(counts), purity)
+
+    def scores(self, partition: np.ndarray) -> ClassScores:
+        """Capture is NaN for a class of which the run saw no sample."""
+        return self._own_scores(self.labels, partition[self.samples])
+
+    def chance(self, partitions: np.ndarray) -> np.ndarray:
+        """The effective coverage that these runs would have if the labels were shuffled."""
+        rng = np.random.default_rng(0)
+        runs = (partitions[draw % len(partitions), self.samples] for draw in range(SHUFFLES))
+        scores = (self._own_scores(rng.permutation(self.labels), run) for run in runs)
+        capture, purity, _ = zip(*scores, strict=True)
+        return effective_coverage(np.array(capture), np.array(purity))
+
+    def held_out(self, partitions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Capture and purity, (n_runs, n_classes), when no sample helps to name its own cluster.
+
+        Each fifth of each class is scored on clusters that the other four fifths have named.
+        """
+        shuffled = np.random.default_rng(0).permutation(len(self.labels))
+        fold = np.empty(len(shuffled), np.int64)
+        fold[shuffled[np.argsort(self.labels[shuffled], kind="stable")]] = np.arange(len(fold))
+        fold %= FOLDS
+        found = np.empty((2, len(partitions), len(self.sizes)))
+        for run, partition in enumerate(partitions):
+            clusters, n_clusters = partition[self.samples], max(int(partition.max()) + 1, 1)
+            split = np.where(clusters < 0, clusters, fold * n_clusters + clusters)
+            counts, sizes = self._counts(self.labels, split, FOLDS * n_clusters)
+            by_fold = counts.reshape(FOLDS, n_clusters, -1)
+            names = self._dominant((by_fold.sum(axis=0) - by_fold).reshape(counts.shape))
+            found[:, run] = _score(counts, names, np.tile(np.arange(n_clusters), FOLDS), sizes)[:2]
+        return found[0], found[1]
+
+    def _own_scores(self, labels: np.ndarray, clusters: np.ndarray) -> ClassScores:
+        counts, sizes = self._counts(labels, clusters, max(int(clusters.max()) + 1, 1))
+        return _score(counts, self._dominant(counts), np.arange(len(counts)), sizes)
+
+    def _counts(
+        self, labels: np.ndarray, clusters: np.ndarray, n_clusters: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The table of clusters by classes, and the classes' sizes with their noise."""
+        width = np.int64(len(self.sizes))
+        cells = (clusters - LEFT_OUT) * width + labels
+        table = np.bincount(cells, minlength=(n_clusters - LEFT_OUT) * width).reshape(-1, width)
+        return table[-LEFT_OUT:], table[1:].sum(axis=0)
+
+    def _dominant(self, counts: np.ndarray) -> np.ndarray:
+        first = self.precedence[counts[:, self.precedence].argmax(axis=1)]
+        return np.where(counts.any(axis=1), first, -1)
+
+
+def _score(
+    counts: np.ndarray, names: np.ndarray, cluster: np.ndarray, sizes: np.ndarray
+) -> ClassScores:
+    """Each row of `counts` is all or part of a `cluster`, and has been given a class's name."""
+    rows = np.flatnonzero((names >= 0) & counts.any(axis=1))
+    named, merged = np.unique(cluster[rows] * len(sizes) + names[rows], return_inverse=True)
+    right = np.bincount(merged, counts[rows, names[rows]])
+    shares, name = right / np.bincount(merged, counts[rows].sum(axis=1)), named % len(sizes)
+    captured, purity, clusters = (np.bincount(name, w, len(sizes)) for w in (right, shares, None))
+    return ClassScores(
+        captured / np.where(sizes > 0, sizes, np.nan),
+        purity / np.where(clusters > 0, clusters, np.nan),
+        float(captured.sum() / max(sizes.sum(), 1)),
+    )
 
 
 def class_scores(labels: np.ndarray, partition: np.ndarray) -> ClassScores:
-    """The scores of one run. Noise covers no class; unlabelled samples are left out."""
-    counts, dominant, purity = dominant_classes(labels, partition)
-    sizes = np.bincount(labels[labels >= 0])
-    held = dominant >= 0
-    captured = np.bincount(dominant[held], counts.max(axis=1)[held], len(sizes))
-    clusters = np.bincount(dominant[held], minlength=len(sizes))
-    summed_purity = np.bincount(dominant[held], purity[held], len(sizes))
-    return ClassScores(
-        captured / sizes,
-        summed_purity / np.where(clusters > 0, clusters, np.nan),
-        float(captured.sum() / sizes.sum()),
-    )
+    """The scores of one run."""
+    return Classes(labels).scores(partition)
 
 
 def effective_coverage(
     capture: np.ndarray, purity: np.ndarray, weights: np.ndarray | None = None
 ) -> np.ndarray:
-    """Mean capture over all runs, times mean purity over those in which the class dominates.
+    """Mean capture over the runs that saw a class, times mean purity over those where it dominates.
 
     Both are (n_runs, n_classes). A class that never dominates a cluster scores 0. Each row of
     `weights` weighs the runs anew, and gives a row of the result.
     """
-    weights = np.ones(len(capture)) if weights is None else weights
-    dominating = weights @ ~np.isnan(purity)
-    mean_purity = weights @ np.nan_to_num(purity) / np.where(dominating == 0, 1, dominating)
-    return weights @ capture / weights.sum(axis=-1, keepdims=True) * mean_purity
+    by_run = np.ones(len(capture)) if weights is None else weights
 
+    def mean(scores: np.ndarray) -> np.ndarray:
+        counted = by_run @ ~np.isnan(scores)
+        return by_run @ np.nan_to_num(scores) / np.where(counted == 0, 1, counted)
 
-def chance_coverage(labels: np.ndarray, partitions: np.ndarray) -> np.ndarray:
-    """The effective coverage that these runs would have if the labels were shuffled."""
-    rng, labelled = np.random.default_rng(0), labels >= 0
-    runs = (partitions[draw % len(partitions), labelled] for draw in range(SHUFFLES))
-    capture, purity, _ = zip(
-        *(class_scores(rng.permutation(labels[labelled]), run) for run in runs), strict=True
-    )
-    return effective_coverage(np.array(capture), np.array(purity))
+    return mean(capture) * mean(purity)

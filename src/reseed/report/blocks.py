@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from reseed.aggregation import Study
+from reseed.aggregation.findings import Finding
 from reseed.report.figures.palette import Palette
 
 
@@ -25,6 +26,11 @@ class Heading:
 @dataclass(frozen=True)
 class Text:
     lines: list[str]
+
+
+@dataclass(frozen=True)
+class Questions:
+    findings: list[Finding]
 
 
 @dataclass(frozen=True)
@@ -58,4 +64,4 @@ class Animation:
     file: str
 
 
-Block = Heading | Text | Table | Picture | Animation
+Block = Heading | Text | Questions | Table | Picture | Animation

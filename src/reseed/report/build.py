@@ -5,17 +5,24 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from reseed import aggregation
-from reseed.aggregation import Study, robustness, tables
+from reseed.aggregation import Study, cluster_tables, robustness, tables
 from reseed.errors import ReseedError
 from reseed.report.folder import folder_for, publish
-from reseed.report.spreadsheet import write_csv
-from reseed.report.terminal import say, show_study
+from reseed.report.terminal import say
+from reseed.spreadsheet import write_csv
 from reseed.tracking import Store
 
 ALWAYS_WRITTEN = (tables.stability, tables.coverage)
 TABLES = (
     *ALWAYS_WRITTEN,
+    cluster_tables.recommendation,
+    cluster_tables.trust,
+    cluster_tables.clusters,
+    cluster_tables.rare_groups,
+    cluster_tables.rare_group_samples,
+    cluster_tables.tree,
+    cluster_tables.markers,
+    cluster_tables.panels,
     tables.classes,
     tables.cost,
     tables.map_quality,
@@ -28,18 +35,9 @@ TABLES = (
 
 
 def build(
-    store: Store,
-    names: list[str],
-    sweeps: list[str] | None = None,
-    rare: list[str] | None = None,
-    *,
-    show: bool = False,
+    store: Store, studies: list[Study], names: list[str], sweeps: list[str] | None = None
 ) -> Path:
     """Write the report of these experiments, and log it to each. Returns the page's path."""
-    studies = aggregation.collect(store, names, sweeps, rare)
-    if show:
-        for study in studies:
-            show_study(study)
     title = ", ".join(names) + (f" ({', '.join(sweeps)})" if sweeps else "")
     folder = folder_for(names, sweeps)
     # Drafted elsewhere, so that a failure keeps the last report and no user's file is logged.

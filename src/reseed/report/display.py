@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from reseed.aggregation import Configuration, Study, tables
+from reseed.aggregation import Configuration, Study, recommendation, tables
 from reseed.aggregation.resampling import Estimate, mean_coverage
 from reseed.aggregation.wording import interval
 from reseed.tracking import DataRecord
@@ -17,6 +17,12 @@ SCORES = {
     "label_nmi": "Label NMI",
     "label_ari": "Label ARI",
     "rare_coverage": "Coverage of the rare classes",
+}
+QUESTIONS = {
+    recommendation.REPRODUCIBILITY: "For reproducibility",
+    recommendation.RARE: "For rare classes",
+    recommendation.MAP: "For a map",
+    recommendation.COUNT: "Number of clusters",
 }
 MAP_MEASURES = {
     "quantization_error": "Quantization error",
@@ -77,10 +83,7 @@ def describe(data: DataRecord) -> list[str]:
         if len(classes) > 2 * SHOWN_NAMES:
             classes[SHOWN_NAMES:-SHOWN_NAMES] = ["…"]
         lines.append(f"{len(sizes):,} classes: {', '.join(classes)}")
-    steps = [
-        f"{k}={str(v).lower()}" for k, v in data.preprocessing.items() if v not in (None, False)
-    ]
-    return [*lines, f"Preprocessing: {', '.join(steps) or 'none'}", *data.notes]
+    return [*lines, f"Preprocessing: {data.steps}", *data.notes]
 
 
 def _first_few(names: np.ndarray, what: str) -> str:
@@ -104,13 +107,23 @@ def stability(study: Study) -> pd.DataFrame:
     return _with_noise(shown, study)
 
 
+def baselines(configuration: Configuration, classes: list[int]) -> str:
+    held_out, chance = configuration.held_out_coverage, configuration.chance
+    return f"held out {held_out[classes].mean():.3f}, chance {chance[classes].mean():.3f}"
+
+
 def rare_coverage(study: Study, *, intervals: bool = False) -> pd.DataFrame:
     shown = titles(study.configurations)
     for index in study.rare:
         shown[class_heading(study, index)] = [
-            estimate(mean_coverage(c, [index])) if intervals else number(c.coverage[index])
+            noted(estimate(mean_coverage(c, [index])), baselines(c, [index]))
+            if intervals
+            else number(c.coverage[index])
             for c in study.configurations
         ]
+    for name, scores in {"Mean": "coverage", "Held out": "held_out_coverage"}.items():
+        means = (getattr(c, scores)[study.rare].mean() for c in study.configurations)
+        shown[name] = list(map(number, means))
     shown["By chance"] = [number(c.chance[study.rare].mean()) for c in study.configurations]
     return _with_noise(shown, study)
 

@@ -11,7 +11,7 @@ MANIFEST = ".written"  # lists the last report's files, so that the next removes
 
 
 def folder_for(names: list[str], sweeps: list[str] | None = None) -> Path:
-    return Path("reports", _file_name("@".join("+".join(part) for part in (names, sweeps) if part)))
+    return Path("reports", file_name("@".join("+".join(part) for part in (names, sweeps) if part)))
 
 
 def publish(draft: Path, folder: Path) -> None:
@@ -38,7 +38,7 @@ def _files(folder: Path) -> set[str]:
     return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
 
 
-def _file_name(name: str) -> str:
+def file_name(name: str) -> str:
     """`name`, if it is safe as one part of a path; else a safe name that no other shares."""
     safe = re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.', "_", name)[:80]
     return name if safe == name else f"{safe}-{digest(name)[:6]}"

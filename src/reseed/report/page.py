@@ -1,6 +1,7 @@
 """The studies as one HTML file, with their figures beside it."""
 
 import re
+import shlex
 from base64 import b64encode
 from collections.abc import Iterable
 from importlib.metadata import version
@@ -11,10 +12,13 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from reseed.aggregation import Study
-from reseed.aggregation.findings import findings
+from reseed.aggregation.findings import cautions
+from reseed.aggregation.recommendation import in_focus, recommend
 from reseed.report.blocks import Animation, Block, Evidence, Picture, Table
+from reseed.report.display import QUESTIONS
 from reseed.report.figures import canvas
 from reseed.report.figures.palette import Palette
+from reseed.report.folder import file_name
 from reseed.report.sections import SECTIONS, overview
 
 
@@ -31,7 +35,10 @@ def write_page(title: str, tables: dict[Study, dict[str, pd.DataFrame]], folder:
                 for name, section in SECTIONS.items()
                 if (blocks := _prepare(section(evidence), folder, prefix))
             ]
-            chapters.append({"study": study, "findings": findings(study), "sections": sections})
+            top = {"advice": recommend(study), "cautions": [*cautions(study)]}
+            chapters.append(
+                {"study": study, "sections": sections, "export": _export(study, several)} | top
+            )
 
     templates = Environment(
         loader=PackageLoader("reseed.report"),
@@ -44,6 +51,7 @@ def write_page(title: str, tables: dict[Study, dict[str, pd.DataFrame]], folder:
         title=title,
         overview=_prepare(overview.side_by_side(studies), folder) if several else [],
         chapters=chapters,
+        questions=QUESTIONS,
         version=version("reseed"),
     )
     (folder / "index.html").write_text(page, encoding="utf-8")
@@ -72,5 +80,15 @@ def _prepare(blocks: Iterable[Block], folder: Path, prefix: str = "") -> list[di
     return prepared
 
 
+def _export(study: Study, one_of_several: bool) -> str:
+    """The command that writes the first recommended configuration's clusters."""
+    first = next(iter(in_focus(study)), None)
+    if first is None:
+        return ""
+    words = [f"name={first.experiment}", f"config={first.runs[0].identity.configuration}"]
+    words += [f"data={study.data.fingerprint[:6]}"] * one_of_several
+    return shlex.join(["reseed", "export", *words])
+
+
 def _slug(text: str) -> str:
-    return re.sub(r"\W+", "-", text.lower())
+    return file_name(re.sub(r"\W+", "-", text.lower()))

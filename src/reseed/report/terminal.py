@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from reseed.aggregation import Study
+from reseed.aggregation.recommendation import recommend
 from reseed.report import display
 from reseed.tracking import DataRecord
 
@@ -37,11 +38,17 @@ def show_data(data: DataRecord, left_out: list[str]) -> None:
 
 
 def show_study(study: Study) -> None:
-    _show_table(f"Stability across seeds: {study.title}", display.stability(study))
+    _show_table(f"Stability across runs: {study.title}", display.stability(study))
     if study.labelled:
         _show_table("Effective coverage of the rare classes", display.rare_coverage(study))
     for sentence in study.missing:
         say(f"\n{sentence}", style="yellow")
+
+
+def show_answer(study: Study) -> None:
+    say(f"\nThe answer for {study.title}", style="bold")
+    for advice in recommend(study):
+        say(f"  {display.QUESTIONS[advice.purpose]:<21}{advice.answer}")
 
 
 def _show_table(title: str, cells: pd.DataFrame) -> None:

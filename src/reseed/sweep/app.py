@@ -3,7 +3,6 @@
 import os
 import sys
 from itertools import pairwise
-from pathlib import Path
 
 import hydra
 from hydra.errors import HydraException, MissingConfigException
@@ -11,9 +10,13 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from reseed.errors import ReseedError, did_you_mean
-from reseed.sweep.arguments import for_hydra, parse_axes
+from reseed.sweep.arguments import CONF, for_hydra, parse_axes
 
 MULTIRUN = {"-m", "--multirun"}
+OWN_FILE = {
+    "data": " For a file, write data.path=FILE.",
+    "method": " For a method of your own, write method=FILE.yaml.",
+}
 HYDRAS_OPTIONS = (
     "--multirun",
     "--help",
@@ -24,8 +27,6 @@ HYDRAS_OPTIONS = (
     "--info",
     "--config-",
 )
-PACKAGE = Path(__file__).parents[1]
-CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
 
 
 def square_side(capacity: int) -> int:
@@ -58,7 +59,7 @@ def run(arguments: list[str]) -> None:
             raise ReseedError(str(error).splitlines()[0]) from None
         group, _, choice = str(error.missing_cfg_file).rpartition("/")
         options = error.options
-        hint = " For a file, write data.path=FILE." if group == "data" else ""
+        hint = OWN_FILE.get(group, "")
         raise ReseedError(
             f"There is no {group} named {choice!r}.{did_you_mean(choice, options)} "
             f"The choices are: {', '.join(options)}.{hint}"

@@ -10,9 +10,14 @@ from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException
 
 from reseed.errors import ReseedError
+from reseed.sweep.names import split_names
 
+PACKAGE = Path(__file__).parents[1]
+CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
 MAX_RUNS = 100_000
+YAML = (".yaml", ".yml")
 GROUPS = ("method", "data", "study")
+FILE_KEYS = ("method_file", "study_file")  # what a group becomes when it names a file
 BASE = "base"  # the key by which one method names another
 TEXT_KEYS = (
     "name",
@@ -38,8 +43,10 @@ def for_hydra(argument: str) -> str:
     key = key.lstrip("+")
     if not equals or key.startswith(("-", "~", "hydra.", "hydra/")):
         return argument
-    if key == "study" and value.endswith((".yaml", ".yml")):
+    if key == "study" and value.endswith(YAML):
         return f"++study_file={render(value)}"
+    if key == "method" and any(name.endswith(YAML) for name in split_names(value)):
+        return f"++method_file={render(value)}"
     if key == "rare":
         return f"++rare={render(value)}"
     if key in GROUPS:
@@ -51,7 +58,7 @@ def as_typed(argument: str) -> str:
     """The inverse of `for_hydra`, for showing a command to the user."""
     key, _, value = argument.lstrip("+").partition("=")
     bare = value.removeprefix("'").removesuffix("'")
-    typed = f"{'study' if key == 'study_file' else key}={bare}"
+    typed = f"{key.removesuffix('_file') if key in FILE_KEYS else key}={bare}"
     return typed if for_hydra(typed) == argument else f"{key}={value}"
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from reseed.data import Dataset
 from reseed.errors import DoesNotFit, ReseedError
+from reseed.geometry import Draw
 from reseed.sweep.plan import Launch
 from reseed.sweep.train import load
 from reseed.tracking import DataRecord, RunIdentity, SweepRecord
@@ -27,7 +28,10 @@ def checked_batches(launches: list[Launch], *, leave_out_misfits: bool) -> list[
     """Reads each data set, and asks each configuration whether it can run on it."""
     batches: dict[tuple[str, str], Batch] = {}
     misfits: dict[str, str | None] = {}
-    for launch in sorted(launches, key=lambda launch: str(launch.job.data)):
+    # Jobs that share a matrix or a subsample follow each other, and so share its geometry.
+    for launch in sorted(
+        launches, key=lambda launch: (str(launch.job.data), launch.job.draw or ())
+    ):
         job = launch.job
         dataset, _ = load(job.data)
         identity, name = job.identity(dataset), job.experiment(dataset)
@@ -41,7 +45,7 @@ def checked_batches(launches: list[Launch], *, leave_out_misfits: bool) -> list[
         if identity.setup not in misfits:
             misfits[identity.setup] = None
             try:
-                job.build().check(*dataset.X.shape)
+                job.build().check(*(job.draw or Draw()).shape(*dataset.X.shape))
             except DoesNotFit as error:
                 if not leave_out_misfits:
                     raise
@@ -68,4 +72,5 @@ def _record(dataset: Dataset) -> DataRecord:
         dataset.ids,
         dataset.features,
         dataset.labels,
+        dataset.source,
     )

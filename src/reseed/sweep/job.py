@@ -2,21 +2,28 @@
 
 import inspect
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
-from hydra.utils import get_object, instantiate
+from hydra.errors import InstantiationException
+from hydra.utils import instantiate
 from omegaconf import DictConfig, OmegaConf
 
 from reseed.cache import digest
 from reseed.data import Dataset
 from reseed.errors import ReseedError
-from reseed.methods.settings import MAX_SEED, require_count
+from reseed.geometry import Draw
+from reseed.methods.base import Clusterer
+from reseed.methods.foreign import as_clusterer
+from reseed.methods.settings import MAX_SEED, require_count, require_positive
 from reseed.sweep.arguments import BASE
 from reseed.tracking import RunIdentity
 
+RESAMPLING = ("subsample", "subsample_features")
 KEY_IN_INTERPOLATION = re.compile(r"\$\{(\w+)\}")
 
 
@@ -27,6 +34,7 @@ class Job:
     settings: dict[str, Any]  # the method's own, without the seed
     seed: int | None  # None if the method takes none
     scattered: bool
+    draw: Draw | None  # None if it takes all the data
     estimator: dict[str, Any]
     data: dict[str, Any]
     name: str | None
@@ -35,7 +43,10 @@ class Job:
     def from_config(cls, method: str, config: DictConfig) -> "Job":
         raw = to_dict(config, resolve=False)
         require_count("seed", config.seed, MAX_SEED, least=0)
-        seeded = "seed" in keys_read(raw)
+        for key in RESAMPLING:
+            require_positive(key, config[key], 1)
+        resampling = {key: config[key] for key in RESAMPLING if config[key] < 1}
+        seeded = bool(resampling) or "seed" in keys_read(raw)
         if not isinstance(config.scatter_seeds, bool):
             raise ReseedError(f"scatter_seeds={config.scatter_seeds} must be true or false.")
         scattered = seeded and config.scatter_seeds
@@ -53,31 +64,39 @@ class Job:
         return cls(
             method,
             " ".join(f"{key}={settings[key]}" for key in shown),
-            settings,
+            settings | resampling,
             values["seed"] if seeded else None,
             scattered,
+            Draw(*(values[key] for key in (*RESAMPLING, "seed"))) if resampling else None,
             _canonical(values["estimator"]),
             values["data"],
             None if values["name"] is None else str(values["name"]),
         )
 
-    def build(self) -> Any:
-        return instantiate(self.estimator, _convert_="all")
+    def build(self) -> Clusterer:
+        try:
+            return as_clusterer(instantiate(self.estimator, _convert_="all"))
+        except InstantiationException as error:
+            raise ReseedError(f"Cannot make method={self.method}: {error.__cause__}.") from None
 
     def experiment(self, dataset: Dataset) -> str:
         return self.name or dataset.name
 
     def identity(self, dataset: Dataset) -> RunIdentity:
         unseeded = {k: v for k, v in self.estimator.items() if k != "random_state"}
-        setup = digest(dataset.fingerprint, self.method, unseeded, self.scattered)
+        family = digest(dataset.fingerprint, self.method, unseeded, self.scattered)
+        resampling = " ".join(f"{k}={v}" for k, v in self.settings.items() if k in RESAMPLING)
+        setup = digest(family, resampling) if resampling else family
         return RunIdentity(
             digest(setup, self.seed),
             setup,
             dataset.fingerprint,
             self.method,
-            self.config,
+            f"{self.config} {resampling}".strip(),
             self.seed,
             self.scattered,
+            resampling,
+            family if resampling else None,
         )
 
 
@@ -93,9 +112,22 @@ def keys_read(raw: dict[str, Any], start: str = "estimator") -> set[str]:
     return direct.union(*(keys_read(raw, key) for key in direct))
 
 
+@cache
+def arguments_of(target: str) -> Mapping[str, inspect.Parameter]:
+    try:
+        return inspect.signature(resolve_name(target)).parameters
+    except (ImportError, AttributeError, ValueError, TypeError) as error:
+        raise ReseedError(
+            f"Cannot load {target} ({error}). Check the name, and install its "
+            "package where reseed is."
+        ) from None
+
+
 def _canonical(value: Any) -> Any:
     """One spelling of each value, so that tol=0.0 finds the runs of tol=0, and 3x3 those of 3."""
     if isinstance(value, dict):
+        if not value.get("_target_", "reseed.").startswith("reseed."):
+            return value  # to another library, 1.0 may be a share where 1 is a count
         return {key: _canonical(item) for key, item in value.items()}
     if isinstance(value, str) and (square := re.fullmatch(r"(\d+)x\1", value)):
         return int(square[1])
@@ -104,7 +136,7 @@ def _canonical(value: Any) -> Any:
 
 def _arguments(node: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """Each key that is passed to an estimator, with the default of the argument it fills."""
-    parameters = inspect.signature(get_object(node["_target_"])).parameters
+    parameters = arguments_of(node["_target_"])
     for argument, value in node.items():
         if isinstance(value, dict) and "_target_" in value:
             yield from _arguments(value)

@@ -9,10 +9,10 @@ from omegaconf import DictConfig, OmegaConf
 
 from reseed.errors import ReseedError, did_you_mean
 from reseed.sweep.arguments import BASE, MAX_RUNS, Axes, literal, render
-from reseed.sweep.job import Job, keys_read, to_dict
+from reseed.sweep.job import RESAMPLING, Job, keys_read, to_dict
 from reseed.sweep.request import Request
 
-EVERY_METHODS_KEYS = {"name", "seed", "scatter_seeds"}
+EVERY_METHODS_KEYS = {"name", "seed", "scatter_seeds", *RESAMPLING}
 
 
 class Launch(NamedTuple):
@@ -42,8 +42,10 @@ class Grid(NamedTuple):
     def take(self, given: Axes) -> None:
         used = self.keys_used(self.axes | given)
         self.axes.update({key: values for key, values in given.items() if key in used - {BASE}})
-        if "seed" in self.axes and "seed" not in keys_read(self.defaults):
-            self.axes["seed"] = self.axes["seed"][:1]
+
+    def drop_idle_seeds(self) -> None:
+        if not (self.axes.keys() & RESAMPLING or "seed" in keys_read(self.defaults)):
+            self.axes["seed"] = self.axes.get("seed", [self.defaults["seed"]])[:1]
 
     def launches(self) -> Iterator[Launch]:
         config = OmegaConf.create(self.defaults)
@@ -79,6 +81,7 @@ def plan(request: Request, compose: Callable[[list[str]], DictConfig]) -> list[L
         for grid in own:
             for given in (request.command, axes, request.shared):
                 grid.take({key: given[key] for key in given if not grid.settles(key)})
+            grid.drop_idle_seeds()
         grids += own
     _require_used(request.command, grids)
     _require_used(request.shared, grids)

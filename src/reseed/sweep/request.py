@@ -7,8 +7,9 @@ from typing import Any
 from omegaconf import DictConfig
 
 from reseed.errors import ReseedError
-from reseed.sweep.arguments import Axes, parse_axes
+from reseed.sweep.arguments import BASE, Axes, parse_axes
 from reseed.sweep.job import to_dict
+from reseed.sweep.method_files import method_name
 from reseed.sweep.names import split_names
 from reseed.sweep.studies import read_study, study_sweeps
 
@@ -28,6 +29,7 @@ class Request:
         choices = config.hydra.runtime.choices
         file, study = _single(axes, "study_file"), _single(axes, "study")
         methods, data = axes.pop("method", None), axes.pop("data", None)
+        methods = split_names(_single(axes, "method_file", "")) or methods
         if file:
             study = Path(file).stem
             sweeps, shared = study_sweeps(read_study(Path(file)), methods)
@@ -39,6 +41,9 @@ class Request:
         usual_data = shared.pop("data", [choices["data"]])
         for sweep in sweeps:
             sweep["data"] = data or sweep.get("data", usual_data)
+        for given in (axes, shared, *sweeps):
+            for key in given.keys() & {"method", BASE}:
+                given[key] = [method_name(method) for method in given[key]]
         return cls(axes, sweeps, shared, study, name, split_names(rare or "") or None)
 
 

@@ -11,7 +11,7 @@ from hydra.core.plugins import Plugins
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig, OmegaConf
 
-from reseed import aggregation, report
+from reseed import aggregation
 from reseed.cache import digest
 from reseed.report.terminal import console, say, show_data, show_study
 from reseed.sweep import train
@@ -104,7 +104,11 @@ def _show_results(store: Store, request: Request, batches: list[Batch], name: st
     for study in aggregation.collect(store, experiments, [name], request.rare):
         show_study(study)
     if request.study:
-        say(f"\nReport: {report.build(store, experiments, rare=request.rare)}")
+        from reseed.results.reporting import write_report
+
+        page = write_report(store, experiments, rare=request.rare, show_tables=False)
+        say(f"\nReport: {page}")
+        say(f"Export the clusters: reseed export {shlex.quote(f'name={experiments[0]}')}")
     else:
         chosen = render(experiments) if len(experiments) > 1 else experiments[0]
         say(f"\nFull report:     reseed report {shlex.quote(f'name={chosen}')}")

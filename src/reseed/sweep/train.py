@@ -17,7 +17,7 @@ from omegaconf import DictConfig
 from reseed import data, metrics
 from reseed.cache import Cache
 from reseed.data import Dataset
-from reseed.geometry import Geometry
+from reseed.geometry import Draw, Geometry, Subset
 from reseed.methods.base import Clusterer
 from reseed.sweep.job import Job
 from reseed.tracking import Experiment, RunResult, Store
@@ -35,9 +35,10 @@ def train_and_evaluate(config: DictConfig) -> None:
     experiment = _experiment(tracking_uri(), job.experiment(dataset))
     identity = job.identity(dataset)
     result = RunResult(time.time(), _params(job, dataset), _versions(), config.sweep)
+    result.recipe = {"estimator": job.estimator, "draw": job.draw}
     try:
-        result.assignments = _fit(job.build(), geometry, result)
-        result.metrics |= _scores(result.assignments, dataset)
+        result.assignments = _fit(job.build(), _drawn(geometry, job.draw), result)
+        result.metrics |= metrics.run_scores(result.assignments, dataset.labels, dataset.classes)
     except Exception as error:
         log.exception("%s failed", identity.title)
         result.error = f"{type(error).__name__}: {error}"
@@ -55,6 +56,7 @@ def load(settings: dict[str, Any]) -> tuple[Dataset, Geometry]:
 def forget() -> None:
     """Before each sweep: since this process's last one, files and stores may have changed."""
     _load.cache_clear()
+    _drawn.cache_clear()
     _experiment.cache_clear()
 
 
@@ -63,6 +65,11 @@ def _load(settings: str) -> tuple[Dataset, Geometry]:
     disk = Cache.from_environment()
     dataset = data.load(json.loads(settings), disk)
     return dataset, Geometry(dataset.X, cache=disk, key=dataset.matrix_key)
+
+
+@lru_cache(maxsize=1)
+def _drawn(whole: Geometry, draw: Draw | None) -> Geometry:
+    return whole if draw is None else Subset(whole, draw)
 
 
 @cache
@@ -106,20 +113,12 @@ def _fit(estimator: Clusterer, geometry: Geometry, result: RunResult) -> np.ndar
         " ".join(str(w.message).split()) for w in caught if issubclass(w.category, ABOUT_DATA)
     )
     result.warnings = list(dict.fromkeys(messages))
-    return partition
+    return _in_the_whole(geometry, partition, result) if isinstance(geometry, Subset) else partition
 
 
-def _scores(partition: np.ndarray, dataset: Dataset) -> dict[str, float]:
-    scores = {
-        "clusters": float(metrics.count_clusters(partition)),
-        "noise_share": float(np.mean(partition == metrics.NOISE)),
-        "degenerate": float(metrics.is_degenerate(partition)),
-    }
-    if dataset.labels is not None:
-        scores["label_nmi"], scores["label_ari"] = metrics.agreement(dataset.labels, partition)
-        capture, purity, scores["weighted_purity"] = metrics.class_scores(dataset.labels, partition)
-        for index, name in enumerate(dataset.classes):
-            scores[f"capture/{name}"] = float(capture[index])
-            if not np.isnan(purity[index]):
-                scores[f"purity/{name}"] = float(purity[index])
-    return scores
+def _in_the_whole(part: Subset, partition: np.ndarray, result: RunResult) -> np.ndarray:
+    if "plane_features" in result.exhibits:
+        result.exhibits["plane_features"] = part.columns[result.exhibits["plane_features"]]
+    assignments = np.full(part.whole.n_samples, metrics.LEFT_OUT, np.int32)
+    assignments[part.rows] = partition
+    return assignments

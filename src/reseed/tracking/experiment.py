@@ -18,7 +18,9 @@ from reseed.tracking.artifacts import Artifacts
 from reseed.tracking.connection import Connection
 from reseed.tracking.records import (
     FORMAT,
+    RECIPE_TAG,
     DataRecord,
+    MarkerRecord,
     RunIdentity,
     RunResult,
     StoredRun,
@@ -41,6 +43,8 @@ class Experiment:
         tags = result.tags | {"reseed.identity": json.dumps(asdict(identity))}
         tags["config"] = identity.configuration  # to group by in the UI
         tags |= {"sweep": result.sweep, _membership(result.sweep): "true"}
+        if len(recipe := json.dumps(result.recipe)) <= MAX_TAG_LENGTH:
+            tags[RECIPE_TAG] = recipe
         if result.warnings:
             tags["warnings"] = "\n".join(result.warnings)[:MAX_TAG_LENGTH]
         if result.error:
@@ -133,6 +137,14 @@ class Experiment:
                 "beside the database, or run its sweeps again."
             )
         return record
+
+    def save_markers(self, key: str, record: MarkerRecord) -> None:
+        with self.store.explaining_errors():
+            self._records.save_record("markers", f"{key}.npz", record)
+
+    def markers(self, key: str) -> MarkerRecord | None:
+        with self.store.explaining_errors():
+            return self._records.load_record("markers", f"{key}.npz", MarkerRecord)
 
     def save_sweep(self, record: SweepRecord) -> None:
         with self.store.explaining_errors():

@@ -1,5 +1,6 @@
 """What is stored. A change here that older readers would misread needs a new FORMAT."""
 
+import json
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from reseed.errors import ReseedError
 
 FORMAT = 1
+RECIPE_TAG = "reseed.recipe"
 
 
 def require_known_format(version: int | str) -> None:
@@ -30,6 +32,8 @@ class RunIdentity:
     config: str  # the settings, for reading
     seed: int | None  # None if the method takes none
     scattered: bool  # whether the seed was drawn for the seed-block check
+    resampling: str = ""  # the end of `config`, such as subsample=0.8, if it took part of the data
+    whole_setup: str | None = None  # and then the `setup` that takes all of it
 
     @property
     def configuration(self) -> str:
@@ -53,6 +57,7 @@ class RunResult:
     assignments: np.ndarray | None = None
     exhibits: dict[str, np.ndarray] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    recipe: dict[str, Any] = field(default_factory=dict)
     error: str | None = None
 
 
@@ -66,6 +71,11 @@ class StoredRun:
     metrics: dict[str, float]
     tags: dict[str, str]
     artifact_uri: str
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        """Its estimator's class and arguments, and its draw. Empty for an imported run."""
+        return json.loads(self.tags.get(RECIPE_TAG, "{}"))
 
     @property
     def warnings(self) -> list[str]:
@@ -85,16 +95,32 @@ class DataRecord:
     ids: np.ndarray
     features: np.ndarray
     labels: np.ndarray | None = None
+    source: dict[str, Any] = field(default_factory=dict)  # how to load the matrix again
 
     @property
     def title(self) -> str:
         return f"{self.name} (synthetic)" if self.synthetic else self.name
+
+    @property
+    def steps(self) -> str:
+        """The preprocessing, for reading."""
+        taken = {
+            key: value for key, value in self.preprocessing.items() if value not in (None, False)
+        }
+        return ", ".join(f"{key}={str(value).lower()}" for key, value in taken.items()) or "none"
 
     @cached_property
     def class_sizes(self) -> np.ndarray:
         return (
             np.zeros(0, int) if self.labels is None else np.bincount(self.labels[self.labels >= 0])
         )
+
+
+@dataclass(frozen=True)
+class MarkerRecord:
+    """The features that mark some groups of samples. It takes the data, so it is made only once."""
+
+    groups: list[dict[str, Any]]
 
 
 @dataclass(frozen=True)

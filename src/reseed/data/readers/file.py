@@ -105,7 +105,9 @@ class DataFile:
         """The cells of a label file, as typed."""
         with self._explaining_errors():
             if not hasattr(self._reader(), "rows"):
-                raise ReseedError("A label file must be delimited text, a spreadsheet or a .cls.")
+                raise ReseedError(
+                    "A label file must be delimited text, a spreadsheet, .h5ad or .cls."
+                )
             if not (rows := self._reader().rows(self)):
                 raise ReseedError("It is empty. Give a table of sample ids and labels.")
             return rows

@@ -21,7 +21,19 @@ def read(file: DataFile, options: Options) -> Table:
             if isinstance(dense := stored.get("X"), h5py.Dataset):
                 require_room(dense.shape, dense.dtype.itemsize)
         data = anndata.read_h5ad(file.path)
+    return as_table(data, options)
 
+
+def rows(file: DataFile) -> list[list[str]]:
+    """`obs`, as a label file."""
+    with parsing("an AnnData file"), h5py.File(file.path) as stored:
+        obs = anndata.io.read_elem(stored["obs"])
+    cells = np.where(obs.isna(), "", np.array(obs.astype(str), str)).tolist()
+    body = ([str(name), *row] for name, row in zip(obs.index, cells, strict=True))
+    return [["id", *map(str, obs.columns)], *body]
+
+
+def as_table(data: anndata.AnnData, options: Options) -> Table:
     choices = _matrices(data)
     names = list(choices)
     name = names[choose(names, options.layer or "X", "layer", "data.layer")]

@@ -12,18 +12,24 @@ FORGOTTEN = 1e-12  # a sample with no larger share in any prototype is dropped
 FLUSHED = 1e-30  # smaller numbers become 0, because denormals make matrix products crawl
 
 
-class Codebook(Protocol):
-    def products(self, batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The batch's inner products with the prototypes, and with itself."""
-
-    def absorb(self, batch: np.ndarray, gains: np.ndarray, keep: np.ndarray) -> None:
-        """Set prototype m to keep[m] times itself plus gains[:, m] @ X[batch]."""
+class Prototypes(Protocol):
+    """What a finished map needs of its prototypes."""
 
     def survey(self) -> tuple[Matches, np.ndarray]:
         """Every sample's two nearest prototypes, and the prototypes' own Gram matrix."""
 
     def vectors(self, features: np.ndarray | None = None) -> np.ndarray:
         """(n_nodes, n_features): the prototypes in the data's own coordinates."""
+
+
+class Codebook(Prototypes, Protocol):
+    """And what online training needs."""
+
+    def products(self, batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The batch's inner products with the prototypes, and with itself."""
+
+    def absorb(self, batch: np.ndarray, gains: np.ndarray, keep: np.ndarray) -> None:
+        """Set prototype m to keep[m] times itself plus gains[:, m] @ X[batch]."""
 
 
 class ExplicitCodebook:

@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
+from reseed.methods.kernels.sums import move_samples
 from reseed.parallel import split_among_threads
 
 ROUNDING = 1e-12  # relative differences below this are noise
@@ -74,8 +75,7 @@ def _try_candidates(
 class _Centres:
     """Centre c is `scale[c]` times the sum of the samples whose `member` is `source[c]`.
 
-    `sums[c, i]` is the inner product of sample i with the sum of cluster c. Only the samples
-    that change cluster touch it, which is why late iterations cost almost nothing.
+    `sums[c, i]` is the inner product of sample i with the sum of cluster c.
     """
 
     def __init__(self, gram: np.ndarray, seeds: np.ndarray, sums: np.ndarray) -> None:
@@ -108,12 +108,9 @@ class _Centres:
             source[c], scale[c] = biggest, 1 if c < biggest else scale[biggest]
             overlap[c] = scale[c] * self.products(np.full_like(member, c))[member == biggest].sum()
 
-        moved = np.flatnonzero(member != self.member)
-        if len(moved) == len(member):
+        if (member != self.member).all():
             self.sums[:], self.member = 0, np.full_like(member, -1)
-        moved = moved[np.lexsort((self.member[moved], member[moved]))]
-        given = self.gram, self.sums, moved, self.member, member
-        split_among_threads(_move, len(member), len(member) * len(moved), *given)
+        move_samples(self.gram, self.sums, self.member, member)
 
         squared_sums = np.bincount(member, self.sums[member, self.samples], self.k)
         norms = scale**2 * squared_sums[source]
@@ -170,47 +167,3 @@ def _nearest(
             score = offset - factor * row[i]
             if score < scores[i]:
                 scores[i], labels[i] = score, c
-
-
-@njit(cache=True, nogil=True)
-def _move(
-    columns: slice,
-    gram: np.ndarray,
-    sums: np.ndarray,
-    moved: np.ndarray,
-    old: np.ndarray,
-    new: np.ndarray,
-) -> None:
-    """Threads split the columns, so that no sum depends on how many threads there are."""
-    done, width = 0, columns.stop - columns.start
-    summed = np.empty(width)
-    while done < len(moved):
-        i, last = moved[done], moved[min(done + 3, len(moved) - 1)]
-        row = gram[i][columns]
-        if done + 3 < len(moved) and old[i] == old[last] and new[i] == new[last]:
-            # Memory is the limit, and it serves four rows at once faster than one by one.
-            b, c, d = (
-                gram[moved[done + 1]][columns],
-                gram[moved[done + 2]][columns],
-                gram[last][columns],
-            )
-            for j in range(width):
-                summed[j] = (row[j] + b[j]) + (c[j] + d[j])
-            _transfer(summed, sums, columns, old[i], new[i])
-            done += 4
-        else:
-            _transfer(row, sums, columns, old[i], new[i])
-            done += 1
-
-
-@njit(cache=True, inline="always")
-def _transfer(row: np.ndarray, sums: np.ndarray, columns: slice, old: int, new: int) -> None:
-    gaining = sums[new][columns]
-    if old < 0:
-        for j in range(len(row)):
-            gaining[j] += row[j]
-    else:
-        losing = sums[old][columns]
-        for j in range(len(row)):
-            gaining[j] += row[j]
-            losing[j] -= row[j]

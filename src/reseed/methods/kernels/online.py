@@ -21,12 +21,11 @@ def train_online(
     block: int,
 ) -> None:
     """Show the samples in `order` to prototypes whose squared norms are `norms`."""
+    layout = lattice.raised, lattice.pitch, lattice.toroidal
     for start in range(0, len(order), block):
         steps = slice(start, start + block)
         products, inner = codebook.products(order[steps])
-        gains, keep = _run_block(
-            products, inner, norms, lattice.columns, sigmas[steps], rates[steps]
-        )
+        gains, keep = _run_block(products, inner, norms, *layout, sigmas[steps], rates[steps])
         codebook.absorb(order[steps], gains, keep)
 
 
@@ -35,14 +34,18 @@ def _run_block(
     products: np.ndarray,
     inner: np.ndarray,
     norms: np.ndarray,
-    columns: int,
+    raised: np.ndarray,
+    pitch: float,
+    toroidal: bool,
     sigmas: np.ndarray,
     rates: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each sample's share in each prototype after the block, and the prototypes' own share."""
     size, n_nodes = products.shape
     gains = np.empty_like(products)
-    down, across = np.empty(n_nodes // columns), np.empty(columns)
+    rows, columns = n_nodes // len(raised), len(raised)
+    by_half_rows, by_columns = np.empty(2 * rows), np.empty(columns)
+    level, shifted = np.empty(columns), np.empty(columns)
     for t in range(size):
         product, gain, own = products[t], gains[t], inner[t, t]
         _catch_up(product, inner[t], gains[:t])
@@ -50,12 +53,19 @@ def _run_block(
         for m in range(1, n_nodes):
             if norms[m] - 2 * product[m] < lowest:
                 winner, lowest = m, norms[m] - 2 * product[m]
-        _gaussian(down, winner // columns, sigmas[t])
-        _gaussian(across, winner % columns, sigmas[t])
-        for i in range(len(down)):
-            row, height = gain[i * columns : (i + 1) * columns], rates[t] * down[i]
+        top, left = divmod(winner, columns)
+        _gaussian(by_half_rows, 2 * sigmas[t])
+        _gaussian(by_columns, sigmas[t] / pitch)
+        for j in range(columns):
+            across = rates[t] * by_columns[_apart(j - left, columns, toroidal)]
+            shifted[j] = across * raised[j]
+            level[j] = across - shifted[j]
+        for i in range(rows):
+            row, below = gain[i * columns : (i + 1) * columns], 2 * (i - top) + raised[left]
+            at_level = by_half_rows[_apart(below, 2 * rows, toroidal)]
+            at_shift = by_half_rows[_apart(below - 1, 2 * rows, toroidal)]
             for j in range(columns):
-                row[j] = height * across[j]
+                row[j] = at_level * level[j] + at_shift * shifted[j]
         for m in range(n_nodes):
             g = gain[m]
             norms[m] = (1 - g) ** 2 * norms[m] + 2 * g * (1 - g) * product[m] + g * g * own
@@ -64,9 +74,9 @@ def _run_block(
     for t in range(size - 1, -1, -1):
         gain = gains[t]
         for m in range(n_nodes):
-            g, left = gain[m], keep[m]
-            gain[m] = g * left
-            keep[m] = left * (1 - g) if left > FLUSHED else 0.0
+            g, kept = gain[m], keep[m]
+            gain[m] = g * kept
+            keep[m] = kept * (1 - g) if kept > FLUSHED else 0.0
     return gains, keep
 
 
@@ -90,14 +100,16 @@ def _catch_up(product: np.ndarray, inner: np.ndarray, gains: np.ndarray) -> None
 
 
 @njit(cache=True, inline="always")
-def _gaussian(out: np.ndarray, centre: int, sigma: float) -> None:
-    """By a recurrence, which costs one exponential in place of one per node."""
+def _apart(steps: int, period: int, toroidal: bool) -> int:
+    return min(abs(steps), period - abs(steps)) if toroidal else abs(steps)
+
+
+@njit(cache=True, inline="always")
+def _gaussian(out: np.ndarray, sigma: float) -> None:
+    """At 0, 1, 2... by a recurrence, which costs one exponential in place of one per node."""
     ratio = np.exp(-1 / max(2 * sigma * sigma, FLUSHED))
     height, ratio_step = 1.0, ratio * ratio
-    for distance in range(max(centre + 1, len(out) - centre)):
-        if centre + distance < len(out):
-            out[centre + distance] = height
-        if distance <= centre:
-            out[centre - distance] = height
+    for distance in range(len(out)):
+        out[distance] = height
         height = height * ratio if height > FLUSHED else 0.0
         ratio *= ratio_step

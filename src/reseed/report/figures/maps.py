@@ -1,66 +1,69 @@
-"""Pictures of one trained map."""
+"""Pictures of one trained map. Values come as flat arrays, one for each node."""
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
-from matplotlib.ticker import MaxNLocator
 from scipy import ndimage
 
 from reseed import metrics
 from reseed.aggregation import Study
-from reseed.lattice import Lattice
 from reseed.report.display import shown_classes
 from reseed.report.figures.canvas import WIDTH, colour_bar, legend, panels
 from reseed.report.figures.palette import AMOUNT, COLOURS, INK, OTHER, Palette, ink_on
+from reseed.report.figures.raster import Raster
 from reseed.report.figures.rows import class_name
 
 TAG_SIZE = 7  # points
+TILE_PIXELS = 200
 
 
 def node_values(
-    values: np.ndarray, name: str, colours: str = AMOUNT, limits: tuple[float, ...] = ()
+    raster: Raster,
+    values: np.ndarray,
+    name: str,
+    colours: str = AMOUNT,
+    limits: tuple[float, ...] = (),
 ) -> Figure:
-    """A (rows, columns) array, a third of the page wide. NaN is left white."""
-    figure, (axes,) = panels(1, 1.2 + 2.7 * _proportion(values), WIDTH / 3)
-    image = axes.imshow(values, colours, interpolation="none")
+    """A third of the page wide. NaN is left white."""
+    figure, (axes,) = panels(1, 1.2 + 2.7 * raster.proportion, WIDTH / 3)
+    image = raster.show(axes, raster.image(values), colours)
     image.set_clim(*limits)
-    _lattice_axes(axes, values)
     colour_bar(figure, axes, image, name)
     return figure
 
 
-def dominant_labels(study: Study, dominant: np.ndarray, palette: Palette) -> Figure:
-    """`dominant` is (rows, columns): each node's class, or -1."""
+def dominant_labels(study: Study, raster: Raster, dominant: np.ndarray, palette: Palette) -> Figure:
+    """`dominant` is each node's class, or -1."""
     names = {index: study.data.classes[index] for index in shown_classes(study)}
     colours = [
         palette.classes[name] if i in names else OTHER for i, name in enumerate(study.data.classes)
     ]
-    side = min(6.2, 0.6 * dominant.shape[1] + 1.5, 6.2 / _proportion(dominant))  # inches across
-    figure, (axes,) = panels(1, 0.6 + side * _proportion(dominant), side + 3.8)
-    axes.imshow(to_rgba_array([*colours, "white"])[dominant], interpolation="none")
-    axes.add_collection(LineCollection(_borders(dominant), colors=INK, linewidths=0.6))
-    _lattice_axes(axes, dominant)
+    rows, columns = raster.lattice.shape
+    side = min(6.2, 0.6 * columns + 1.5, 6.2 / raster.proportion)  # inches across
+    figure, (axes,) = panels(1, 0.6 + side * raster.proportion, side + 3.8)
+    owners = raster.image(dominant, -1)
+    raster.show(axes, to_rgba_array([*colours, "white"])[owners])
+    raster.draw_borders(axes, dominant, colors=INK, linewidths=0.6)
 
-    node_size = 72 * side * min(1 / dominant.shape[1], _proportion(dominant) / dominant.shape[0])
+    node_size = 72 * side * min(1 / columns, raster.proportion / rows)
     size, least = np.clip(node_size / 2.2, TAG_SIZE, 11), 1.3 * TAG_SIZE
     for index, name in names.items():
-        pieces, count = ndimage.label(dominant == index)
-        depth, central = _depth(pieces)
-        for row, column in ndimage.maximum_position(central, pieces, range(1, count + 1)):
-            if (2 * depth[row, column] - 1) * node_size > least:
+        pieces, count = ndimage.label(owners == index)
+        depth, central = raster.depth(pieces)
+        for pixel in ndimage.maximum_position(central, pieces, range(1, count + 1)):
+            if 2 * depth[pixel] * node_size > least:
                 axes.text(
-                    column, row, palette.tags[name], size=size, color=ink_on(colours[index]),
-                    ha="center", va="center_baseline", in_layout=False,
+                    *raster.point(*pixel), palette.tags[name], size=size, ha="center",
+                    color=ink_on(colours[index]), va="center_baseline", in_layout=False,
                 )  # fmt: skip
 
     key = {
         class_name(study, i, palette) + ("" if i in dominant else " (no node)"): colours[i]
         for i in names
     }
-    if not set(dominant.flat) <= {*names, -1}:
+    if not set(dominant) <= {*names, -1}:
         key["Other classes"] = OTHER
     if -1 in dominant:
         key["No labelled sample"] = "white"
@@ -69,43 +72,37 @@ def dominant_labels(study: Study, dominant: np.ndarray, palette: Palette) -> Fig
 
 
 def calibrated(
-    study: Study, u_matrix: np.ndarray, counts: np.ndarray, dominant: np.ndarray, palette: Palette
+    study: Study,
+    raster: Raster,
+    u_matrix: np.ndarray,
+    counts: np.ndarray,
+    dominant: np.ndarray,
+    palette: Palette,
 ) -> Figure:
     """The U-matrix with the borders of the classes, and a(b/c) on the best region of each."""
-    owner, best, held = metrics.regions(counts, dominant, Lattice(*u_matrix.shape))
-    figure, (axes,) = panels(1, 1.2 + 6.6 * min(_proportion(u_matrix), 1), 7.2)
-    image = axes.imshow(u_matrix, "Greys", interpolation="none")
-    borders = _borders(owner.reshape(u_matrix.shape))
-    axes.add_collection(LineCollection(borders, colors=COLOURS[1], linewidths=1))
-    _lattice_axes(axes, u_matrix)
-    colour_bar(figure, axes, image, "Mean distance to neighbours")
-    taken = np.zeros(u_matrix.shape, bool)
-    tall, wide = (int(side / parts) for side, parts in zip(u_matrix.shape, (30, 6.5), strict=True))
-    for index in (index for index in shown_classes(study) if held[index]):
-        room = np.where(taken, 0, _depth(region := best[index].reshape(taken.shape))[1] * region)
-        if room.any():
-            row, column = divmod(int(room.argmax()), room.shape[1])
-            taken[
-                max(row - tall, 0) : row + tall + 1, max(column - wide, 0) : column + wide + 1
-            ] = 1
-            tag, size = palette.tags[study.data.classes[index]], study.class_sizes[index]
-            across = (column + 0.5) / u_matrix.shape[1]
-            axes.text(
-                column, row, f"{tag}({held[index]}/{size})", size=TAG_SIZE, va="center",
-                ha="left" if across < 0.06 else "right" if across > 0.94 else "center",
-                bbox={"fc": "white", "lw": 0, "pad": 1}, in_layout=False,
-            )  # fmt: skip
-    return figure
+    owner, best, held = metrics.regions(counts, dominant, raster.lattice)
+    marks = [
+        (f"{palette.tags[study.data.classes[i]]}({held[i]}/{study.class_sizes[i]})", best[i])
+        for i in shown_classes(study)
+        if held[i]
+    ]
+    return _divided(raster, u_matrix, owner, marks, across=6.5)
 
 
-def mosaic(titles: list[str], tiles: np.ndarray, name: str, colours: str) -> Figure:
+def basins(raster: Raster, u_matrix: np.ndarray, owner: np.ndarray) -> Figure:
+    largest = np.argsort(-np.bincount(owner), kind="stable")[:100]
+    return _divided(raster, u_matrix, owner, [(str(b), owner == b) for b in largest], across=25)
+
+
+def mosaic(raster: Raster, titles: list[str], tiles: np.ndarray, name: str, colours: str) -> Figure:
     """Small maps with values from 0 to 1. They share one Axes, since each Axes is slow to draw."""
+    raster = Raster(raster.lattice, TILE_PIXELS)
     columns = min(len(tiles), 5 if len(tiles) in (9, 10) else 6)
     side, gap, title_height = 1.5, 0.16, 0.42  # inches, as are the axes' units
-    tall = side * _proportion(tiles[0])
+    tall = side * raster.proportion
     width, height = columns * (side + gap), -(-len(tiles) // columns) * (tall + title_height)
     figure, (axes,) = panels(1, height + 0.7, max(width, 3.5))
-    for index, (title, tile) in enumerate(zip(titles, tiles, strict=True)):
+    for index, (title, tile) in enumerate(zip(titles, map(raster.image, tiles), strict=True)):
         row, column = divmod(index, columns)
         left, top = column * (side + gap) + gap / 2, row * (tall + title_height) + title_height
         extent = (left, left + side, top + tall, top)
@@ -118,30 +115,33 @@ def mosaic(titles: list[str], tiles: np.ndarray, name: str, colours: str) -> Fig
     return figure
 
 
-def _depth(inside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """How far each node lies from the edge of its area, and the same with ties broken."""
-    depth = ndimage.distance_transform_edt(np.pad(inside, 1))[1:-1, 1:-1]
-    return depth, depth + ndimage.gaussian_filter(depth, 1.5, mode="constant")
+def _divided(
+    raster: Raster,
+    u_matrix: np.ndarray,
+    owner: np.ndarray,
+    marks: list[tuple[str, np.ndarray]],
+    across: float,
+) -> Figure:
+    """The U-matrix with borders, and each mark on its nodes. `across` of them fit side by side."""
+    figure, (axes,) = panels(1, 1.2 + 6.6 * min(raster.proportion, 1), 7.2)
+    image = raster.show(axes, raster.image(u_matrix), "Greys")
+    raster.draw_borders(axes, owner, colors=COLOURS[1], linewidths=1)
+    colour_bar(figure, axes, image, "Mean distance to neighbours")
+    taken = np.zeros(raster.nodes.shape, bool)
+    tall, wide = (int(side / parts) for side, parts in zip(taken.shape, (30, across), strict=True))
+    for text, nodes in marks:
+        region = raster.image(nodes, False)
+        if (room := np.where(taken, 0, raster.depth(region)[1].clip(1e-9) * region)).any():
+            row, column = divmod(int(room.argmax()), room.shape[1])
+            rows = slice(max(row - tall, 0), row + tall + 1)
+            taken[rows, max(column - wide, 0) : column + wide + 1] = True
+            _mark(axes, text, raster.point(row, column), (column + 0.5) / room.shape[1])
+    return figure
 
 
-def _proportion(nodes: np.ndarray) -> float:
-    """Height over width. Nodes are square, unless that would make the map a thin line."""
-    return min(max(nodes.shape[0] / nodes.shape[1], 0.2), 2)
-
-
-def _lattice_axes(axes: Axes, nodes: np.ndarray) -> None:
-    axes.set(xlabel="Column", ylabel="Row", aspect="auto", box_aspect=_proportion(nodes))
-    axes.spines[:].set_visible(True)
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(
-            MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
-        )
-
-
-def _borders(owner: np.ndarray) -> list[np.ndarray]:
-    """The edges between nodes of different owners, as segments in (x, y)."""
-    lattice = Lattice(*owner.shape)
-    links = lattice.links(corners=False)
-    a, b = lattice.positions[links[owner.flat[links[:, 0]] != owner.flat[links[:, 1]]].T, ::-1]
-    middle, half = (a + b) / 2, (b - a)[:, ::-1] / 2
-    return list(np.stack([middle - half, middle + half], axis=1))
+def _mark(axes: Axes, text: str, point: tuple[float, float], across: float) -> None:
+    axes.text(
+        *point, text, size=TAG_SIZE, va="center", in_layout=False,
+        ha="left" if across < 0.06 else "right" if across > 0.94 else "center",
+        bbox={"fc": "white", "lw": 0, "pad": 1},
+    )  # fmt: skip

@@ -3,14 +3,30 @@
 from collections.abc import Callable, Iterator
 
 from reseed.report.blocks import Block, Evidence
-from reseed.report.sections import comparisons, cost, coverage, data, growth, maps, seeds, stability
+from reseed.report.sections import (
+    comparisons,
+    cost,
+    count,
+    coverage,
+    data,
+    findings,
+    growth,
+    maps,
+    seeds,
+    stability,
+    trust,
+)
 
 SECTIONS: dict[str, Callable[[Evidence], Iterator[Block]]] = {
+    "Findings": findings.in_words,
     "What was read": data.what_was_read,
+    "Number of clusters": count.number_of_clusters,
+    "Rare groups": trust.rare_groups,
+    "What to trust": trust.what_to_trust,
+    "Markers": trust.markers,
     "Stability": stability.across_seeds,
     "Class recovery": coverage.recovery,
     "Comparisons": comparisons.differences,
-    "Number of clusters": growth.cluster_counts,
     "Growing networks": growth.networks,
     "Map quality": maps.quality,
     "Maps": maps.pictures,

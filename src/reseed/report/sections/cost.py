@@ -8,7 +8,9 @@ from reseed.report.blocks import Block, Evidence, Table
 
 def per_run(evidence: Evidence) -> Iterator[Block]:
     table = evidence.tables["cost"]
-    cells = display.titles(evidence.study.configurations)
+    if table.empty:
+        return
+    cells = display.titles(evidence.study.timed)
     cells["Runs"] = table["runs"]
     cells["Seconds per run"] = display.mean_and_std(table, "seconds")
     cells["Median"] = table["seconds_median"].map("{:.3g}".format)

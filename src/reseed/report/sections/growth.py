@@ -1,20 +1,9 @@
-"""The methods that find the number of clusters, and the networks that grow."""
+"""The networks that grow."""
 
 from collections.abc import Iterator
 
 from reseed.report.blocks import Animation, Block, Evidence, Heading, Picture
 from reseed.report.figures import growth
-
-
-def cluster_counts(evidence: Evidence) -> Iterator[Block]:
-    free = [c for c in evidence.study.configurations if not c.has_fixed_capacity]
-    yield Picture(
-        "Clusters found, across seeds",
-        "For the methods that fix no number of clusters. A disc's area is the share of the runs "
-        "that found that many.",
-        growth.clusters_found(free, evidence.palette),
-        "clusters-found",
-    )
 
 
 def networks(evidence: Evidence) -> Iterator[Block]:

@@ -7,12 +7,15 @@ import pandas as pd
 
 from reseed import metrics
 from reseed.aggregation import Configuration
+from reseed.aggregation.recommendation import in_focus
 from reseed.aggregation.tables import COHERENT
+from reseed.aggregation.territories import node_territories
 from reseed.report import display
 from reseed.report.blocks import Block, Evidence, Heading, Picture, Table, Text
 from reseed.report.figures import map_scores, maps
 from reseed.report.figures.canvas import label
 from reseed.report.figures.palette import AMOUNT, DENSITY, SHARE
+from reseed.report.figures.raster import Raster
 from reseed.report.figures.rows import class_name
 
 
@@ -41,7 +44,10 @@ def quality(evidence: Evidence) -> Iterator[Block]:
 
 
 def pictures(evidence: Evidence) -> Iterator[Block]:
-    for configuration in evidence.study.shown_maps:
+    study = evidence.study
+    asked = [c for c in in_focus(study) if c.is_map]
+    shown = {c.method + c.qualifier: c for c in [*study.shown_maps, *reversed(asked)]}
+    for configuration in sorted(shown.values(), key=lambda c: c not in asked):
         yield from _one_map(evidence, configuration)
         if evidence.study.labelled:
             yield from _territories(evidence, configuration)
@@ -50,40 +56,49 @@ def pictures(evidence: Evidence) -> Iterator[Block]:
 def _one_map(evidence: Evidence, configuration: Configuration) -> Iterator[Block]:
     study, shown = evidence.study, configuration.representative
     method = configuration.method + configuration.qualifier
-    u_matrix = shown.exhibits["u_matrix"]
+    assert shown.lattice
+    u_matrix, raster = shown.exhibits["u_matrix"], Raster(shown.lattice)
     yield Heading(configuration.title)
+    if shown.lattice.toroidal:
+        yield Text(["This map is a torus: in each picture, opposite borders touch."])
     if len(configuration.runs) > 1:
         yield Text(
             [
-                "Of this method's grids, this is the largest that leaves few nodes empty. The run "
-                f"is seed {shown.run.identity.seed}, the one of {len(configuration.runs)} that "
-                "agrees best with the others. The labels had no part in either choice."
+                f"The run is seed {shown.run.identity.seed}, the one of {len(configuration.runs)} "
+                "that agrees best with the others. The labels had no part in choosing it."
             ]
         )
     yield Picture(
         "U-matrix",
         "Bright ridges are gaps in the data, and dark basins are groups.",
-        maps.node_values(u_matrix, "Mean distance to neighbours"),
+        maps.node_values(raster, u_matrix, "Mean distance to neighbours"),
         f"{method}-u-matrix",
     )
     hits = np.bincount(shown.partition[shown.partition >= 0], minlength=u_matrix.size)
-    hits = np.where(hits, hits, np.nan).reshape(u_matrix.shape)
+    hits = np.where(hits, hits, np.nan)
     yield Picture(
         "Hit map",
         "How many samples each node holds. White nodes are empty.",
-        maps.node_values(hits, "Samples", limits=(0, float(np.nanmax(hits)))),
+        maps.node_values(raster, hits, "Samples", limits=(0, float(np.nanmax(hits)))),
         f"{method}-hits",
     )
     if study.data.labels is not None:
-        dominance = metrics.dominant_classes(study.data.labels, shown.partition, u_matrix.size)
-        yield from _classes_on_map(evidence, method, *dominance, u_matrix.shape)
+        dominance = metrics.Classes(study.data.labels).dominance(shown.partition, u_matrix.size)
+        yield from _classes_on_map(evidence, method, *dominance, raster)
         yield Picture(
             "Calibrated U-matrix",
             "Lines part the classes' regions. A mark a(b/c) says that b of the c samples of class "
             "a lie in that one region. The labels draw these borders, so this is no score of a "
             "clustering. Where marks would overlap, the larger class keeps its own.",
-            maps.calibrated(study, u_matrix, *dominance[:2], evidence.palette),
+            maps.calibrated(study, raster, u_matrix, *dominance[:2], evidence.palette),
             f"{method}-calibrated",
+        )
+    else:
+        yield Picture(
+            "Territories",
+            "The basins of the U-matrix, by the numbers that the markers and an export use.",
+            maps.basins(raster, u_matrix, node_territories(configuration, study.data)[0]),
+            f"{method}-basins",
         )
     if "planes" in shown.exhibits:
         planes, features = shown.exhibits["planes"], shown.exhibits["plane_features"]
@@ -97,7 +112,7 @@ def _one_map(evidence: Evidence, configuration: Configuration) -> Iterator[Block
             "Component planes",
             "The prototypes' values, after preprocessing, of the features that weigh most on the "
             "first two principal axes. Features with like planes vary together.",
-            maps.mosaic(titles, scaled, "Place in the feature's range", AMOUNT),
+            maps.mosaic(raster, titles, scaled, "Place in the feature's range", AMOUNT),
             f"{method}-planes",
         )
 
@@ -108,30 +123,32 @@ def _classes_on_map(
     counts: np.ndarray,
     dominant: np.ndarray,
     purity: np.ndarray,
-    shape: tuple[int, ...],
+    raster: Raster,
 ) -> Iterator[Block]:
     study, palette = evidence.study, evidence.palette
     yield Picture(
         "Purity map",
         "Classes mix in dark nodes. White nodes hold no labelled sample.",
-        maps.node_values(purity.reshape(shape), "Share of the dominant class", SHARE, (0, 1)),
+        maps.node_values(raster, purity, "Share of the dominant class", SHARE, (0, 1)),
         f"{method}-purity",
     )
     yield Picture(
         "Dominant-label map",
         "Each node has the colour of its most frequent class, and each connected piece carries "
         "that class's mark.",
-        maps.dominant_labels(study, dominant.reshape(shape), palette),
+        maps.dominant_labels(study, raster, dominant, palette),
         f"{method}-dominant-labels",
     )
     classes = display.shown_classes(study)
     titles = [f"{class_name(study, i, palette, 17)}\n(n={study.class_sizes[i]:,})" for i in classes]
     density = counts[:, classes] / counts[:, classes].max(axis=0)
-    tiles = np.where(density, density, np.nan).T.reshape(-1, *shape)
+    tiles = np.where(density, density, np.nan).T
     yield Picture(
         "Density of each class",
         "Where each class's samples lie, whether it dominates there or not. White nodes hold none.",
-        maps.mosaic(titles, tiles, "Samples, relative to the class's fullest node", DENSITY),
+        maps.mosaic(
+            raster, titles, tiles, "Samples, relative to the class's fullest node", DENSITY
+        ),
         f"{method}-class-density",
     )
 

@@ -35,10 +35,15 @@ def side_by_side(studies: list[Study]) -> Iterator[Block]:
     labelled = [study for study in studies if study.labelled]
     yield Table(
         "Coverage of the rare classes",
-        "The mean over each data set's own rare classes, above its 95% interval.",
-        _by_study(labelled, lambda study, c: display.estimate(mean_coverage(c, study.rare))),
+        "The mean over each data set's own rare classes, above its 95% interval and baselines.",
+        _by_study(labelled, _coverage),
         "coverage",
     )
+
+
+def _coverage(study: Study, c: Configuration) -> str:
+    mean = display.estimate(mean_coverage(c, study.rare))
+    return display.noted(mean, display.baselines(c, study.rare))
 
 
 def _by_study(studies: list[Study], cell: Callable[[Study, Configuration], str]) -> pd.DataFrame:

@@ -14,7 +14,8 @@ def across_seeds(evidence: Evidence) -> Iterator[Block]:
     study, palette, table = evidence.study, evidence.palette, evidence.tables["stability"]
     yield Picture(
         "Agreement between runs",
-        f"Each pair of seeds gives one value, and 1 means the same clusters. {BOX_PLOT}",
+        f"Each pair of runs gives one value, on the samples that both saw, and 1 means the same "
+        f"clusters. {BOX_PLOT}",
         stability.box_plots(study, PAIRWISE, palette),
         "stability",
     )

@@ -13,14 +13,14 @@ FORMULA = re.compile(rf"^{RISKY_START}(?![+-]?\d+\.?\d*$)")
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     guarded = table.copy()
     for name, column in table.select_dtypes(exclude=["number", "bool"]).items():
-        guarded[name] = column.map(
-            {text: FORMULA.sub("'", text) for text in column.dropna().unique()}
-        )
+        distinct = column.dropna().unique().tolist()
+        if risky := {text: f"'{text}" for text in distinct if FORMULA.match(text)}:
+            guarded[name] = column.map(risky).fillna(column)
     guarded.to_csv(path, index=False, encoding="utf-8-sig")  # Excel needs the mark to read UTF-8
 
 
 def read_csv(path: Path) -> pd.DataFrame:
     """What `write_csv` was given."""
-    names = dict.fromkeys(["experiment", "sweep", "data", "class"], str)
+    names = dict.fromkeys(["experiment", "sweep", "data", "class", "answer"], str)
     table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
     return table.replace(f"^'{RISKY_START}", "", regex=True)

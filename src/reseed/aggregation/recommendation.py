@@ -1,0 +1,143 @@
+"""The answer: a configuration for each purpose, and a number of clusters."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from reseed.aggregation.configuration import Configuration
+from reseed.aggregation.contest import Contest
+from reseed.aggregation.resampling import Estimate, mean_coverage, mean_score
+from reseed.aggregation.study import Study
+from reseed.aggregation.wording import listing, with_interval
+
+READABLE = 0.1  # the most topographic error
+MOST_NOISE = 0.25  # runs that agree mainly on what to discard are no answer
+REPRODUCIBILITY, RARE, MAP, COUNT = "reproducibility", "rare classes", "map", "number of clusters"
+
+
+class Advice(NamedTuple):
+    purpose: str
+    answer: str
+    reasons: list[str]
+    configuration: Configuration | None = None  # the one to export
+    measure: str = ""
+    value: float = np.nan
+    interval: tuple[float, float] = (np.nan, np.nan)
+
+
+def recommend(study: Study) -> list[Advice]:
+    rare = _for_rare_classes(study) if study.labelled else _for_rare_groups(study)
+    return [_for_reproducibility(study), rare, _for_a_map(study), _count(study)]
+
+
+def in_focus(study: Study) -> list[Configuration]:
+    """The configurations whose clusters the report shows one by one."""
+    advised = (advice.configuration for advice in recommend(study))
+    chosen = study.asked_for or [c for c in advised if c] or study.ranked[:1]
+    return [c for c in dict.fromkeys(chosen) if c.sound.any()]
+
+
+def _for_reproducibility(study: Study) -> Advice:
+    entrants = [c for c in study.ranked if len(c.scores("ari")) and c.noise_share <= MOST_NOISE]
+    resampled = [c for c in entrants if c.resampling]
+    contest = Contest.among(resampled or entrants, lambda c: mean_score(c, "ari"))
+    if not contest:
+        hint = "No configuration has two sound runs with little noise. Add 'seed=range(25)'."
+        return Advice(REPRODUCIBILITY, "none yet", [hint])
+    leader = contest.leader
+    if resampled:
+        reasons = [f"Of those run with {leader.resampling}, it agrees best: ARI {contest.score}."]
+    else:
+        reasons = [
+            f"Its seeds agree best: ARI {contest.score}.",
+            "Whether it holds with other samples is untested: add subsample=0.8.",
+        ]
+    reasons[1:1] = contest.doubts()
+    return _advice(REPRODUCIBILITY, leader.whole, reasons, "pairwise ARI", contest.estimate)
+
+
+def _for_rare_classes(study: Study) -> Advice:
+    contest = Contest.among(study.distinct, lambda c: mean_coverage(c, study.rare, held_out=True))
+    names = listing(f"'{study.data.classes[index]}'" for index in study.rare)
+    if not contest or contest.estimate.value <= contest.leader.chance[study.rare].mean():
+        hint = f"Nothing covers {names} better than chance. Try a larger capacity."
+        return Advice(RARE, "none", [hint])
+    leader = contest.leader
+    reason = (
+        f"It covers {names} best on held-out samples: {contest.score}. On the samples that name "
+        f"the clusters it has {leader.coverage[study.rare].mean():.3f}, and with shuffled labels "
+        f"{leader.chance[study.rare].mean():.3f}."
+    )
+    return _advice(RARE, leader, [reason, *contest.doubts()], "held-out coverage", contest.estimate)
+
+
+def _for_rare_groups(study: Study) -> Advice:
+    groups = study.rare_groups
+    if not groups:
+        hint = "No small cluster keeps coming back. More seeds or a larger capacity may show one."
+        return Advice(RARE, "none found", [hint])
+    held = Counter(c for group in groups for c in group.found_by)
+    leader = min(held, key=lambda c: (-held[c], c.noise_share > MOST_NOISE, c.prototypes))
+    sizes = listing((f"{len(group.samples):,}" for group in groups), 6)
+    reason = (
+        f"Its typical run has {held[leader]} of the {len(groups)} small groups that keep coming "
+        f"back. Their sizes are {sizes}."
+        if len(groups) > 1
+        else f"It has the one small group that keeps coming back, of {sizes} samples."
+    )
+    return Advice(RARE, leader.title, [reason], leader, "rare groups held", held[leader])
+
+
+def _for_a_map(study: Study) -> Advice:
+    maps = [c for c in study.distinct if c.is_map]
+    if not maps:
+        return Advice(MAP, "none run", ["To make one: method=som_batch."])
+    errors = {c: mean_score(c, "topographic_error") for c in maps}
+    readable = [c for c in maps if errors[c].value <= READABLE]
+    if not readable:
+        leader = min(maps, key=lambda c: errors[c].value)
+        reason = f"No map has a topographic error within {READABLE}. This has the lowest"
+    elif study.labelled:
+        leader = max(readable, key=lambda c: mean_coverage(c, study.rare, held_out=True).value)
+        coverage = with_interval(mean_coverage(leader, study.rare, held_out=True))
+        reason = (
+            f"Of the maps in good order, it has the best held-out coverage of the rare classes, "
+            f"{coverage}. Its topographic error is"
+        )
+    else:
+        leader = min(readable, key=lambda c: c.metric("quantization_error").mean())
+        reason = "Of the maps in good order, it lies closest to the data. Its topographic error is"
+    reasons = [f"{reason} {with_interval(errors[leader])}."]
+    return _advice(MAP, leader, reasons, "topographic error", errors[leader])
+
+
+def _count(study: Study) -> Advice:
+    if not (chosen := study.counter):
+        return Advice(COUNT, "not estimated", ["To estimate it: method=gap 'seed=range(5)'."])
+    counts = chosen.metric("clusters").astype(int)
+    count = int(np.sort(counts)[(len(counts) - 1) // 2])
+    reasons = list(_count_reasons(chosen, counts, count))
+    answer, clustering = (str(count), chosen) if count > 1 else ("none found", None)
+    return Advice(COUNT, answer, reasons, clustering, "clusters", count, (min(counts), max(counts)))
+
+
+def _count_reasons(c: Configuration, counts: np.ndarray, count: int) -> Iterator[str]:
+    agreeing = f"{(counts == count).sum()} of {len(counts)} seeds"
+    spread = f", and all lie from {counts.min()} to {counts.max()}" if np.ptp(counts) else ""
+    if count == 1:
+        yield f"In {agreeing}, structureless data with the same covariance clusters as well."
+        return
+    yield f"Against structureless data with the same covariance, {agreeing} give this{spread}."
+    gaps, thresholds = (c.representative.exhibits[name] for name in ("gaps", "gap_thresholds"))
+    if count == len(gaps):
+        yield "It is the most that was tried, so there may be more."
+    elif (gaps - thresholds)[count:].max() > gaps[count - 1]:
+        yield "More clusters fit better still, so this is where the gain slows, not a sharp number."
+
+
+def _advice(
+    purpose: str, c: Configuration, reasons: list[str], measure: str, estimate: Estimate
+) -> Advice:
+    return Advice(purpose, c.title, reasons, c, measure, estimate.value, estimate.interval)

@@ -1,0 +1,121 @@
+"""A study's preprocessing, with what it learned, for samples that the study never saw."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from reseed.cache import Arrays
+from reseed.data.cleaning import fill_missing, has_gaps, settle
+from reseed.data.preprocessing import BY_WHOLE_SAMPLES, Learned, preprocess
+from reseed.data.table import Table, listing, numbered
+from reseed.errors import ReseedError
+
+PREFIX = "recipe_"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    steps: dict[str, Any]  # the `data.*` keys of the preprocessing
+    features: np.ndarray  # as they were read
+    medians: np.ndarray
+    learned: Learned
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        own = {"features": self.features, "medians": self.medians} | self.learned
+        return {PREFIX + name: array for name, array in own.items()}
+
+    @classmethod
+    def from_arrays(cls, steps: dict[str, Any], arrays: Arrays) -> "Recipe":
+        own = {
+            name.removeprefix(PREFIX): arrays[name] for name in arrays if name.startswith(PREFIX)
+        }
+        return cls(steps, own.pop("features"), own.pop("medians"), own)
+
+    @property
+    def has_names(self) -> bool:
+        return not _are_numbered(self.features)
+
+    def apply(self, table: Table, *, fill_absent: bool = False) -> None:
+        """In place. Features are matched by name, and the table's notes say what was done."""
+        self._align(table, fill_absent)
+        settle(table)
+        if has_gaps(table):
+            if (empty := np.isnan(table.values).all(axis=1)).all():
+                raise ReseedError("None of these samples has a value. Check the file.")
+            if empty.any():
+                names = listing(table.ids[empty])
+                table.notes.append(f"Samples with no values are left out: {names}.")
+                table.keep(samples=~empty)
+            fill_missing(table, self.steps.get("missing", "median"), self.medians)
+        preprocess(table, self.steps, self.learned)
+
+    def _align(self, table: Table, fill_absent: bool) -> None:
+        if _are_numbered(table.features) or not self.has_names:
+            self._take_in_order(table)
+            return
+        places = {name: column for column, name in enumerate(_distinct(table.features))}
+        columns = np.array([places.pop(name, -1) for name in _distinct(self.features)])
+        absent = columns < 0
+        self._check_absent(table, absent, fill_absent)
+        if twice := sorted({name for name, _ in places}.intersection(self.features.tolist())):
+            raise ReseedError(
+                f"These features appear more often than in the study: {listing(twice)}."
+            )
+        if places:
+            others = listing([name for name, _ in places])
+            table.notes.append(f"Features that the study did not have are ignored: {others}.")
+        if absent.any():
+            columns[absent] = len(table.features) + np.arange(absent.sum())
+            filling = self.medians[None, absent]
+            every_row = np.zeros(len(table.ids), int)
+            if table.is_sparse:
+                table.values = sparse.hstack([table.values, sparse.csr_array(filling)[every_row]])
+            else:
+                nothing = np.isnan(table.values).all(axis=1, keepdims=True)
+                table.values = np.hstack([table.values, np.where(nothing, np.nan, filling)])
+        if not np.array_equal(columns, np.arange(table.values.shape[1])):
+            table.values = (table.values.tocsr() if table.is_sparse else table.values)[:, columns]
+        table.features = self.features
+
+    def _take_in_order(self, table: Table) -> None:
+        if len(table.features) != len(self.features):
+            raise ReseedError(
+                f"The study had {len(self.features):,} features, and these samples have "
+                f"{len(table.features):,}. Without names, features are matched by position."
+            )
+        table.notes.append("Features are matched by position, since one side has no names.")
+        table.features = self.features
+
+    def _check_absent(self, table: Table, absent: np.ndarray, fill: bool) -> None:
+        every = any(self.steps.get(step) for step in BY_WHOLE_SAMPLES)
+        needed = np.ones_like(absent) if every else self.learned.get("kept", np.ones_like(absent))
+        if not (lacking := self.features[absent & needed]).size:
+            return
+        fact = f"{len(lacking):,} of the study's {needed.sum():,} features: {listing(lacking)}"
+        if len(lacking) == needed.sum():
+            raise ReseedError(
+                f"These samples lack all {fact}. They have {listing(table.features, 4)}. Use the "
+                "same names, or set data.transpose if those are the samples."
+            )
+        if not fill:
+            raise ReseedError(
+                f"These samples lack {fact}. Add them, or set fill=true to use the study's medians."
+            )
+        table.notes.append(f"The study's medians stand in for {fact}.")
+
+
+def _are_numbered(names: np.ndarray) -> bool:
+    return np.array_equal(names, numbered(len(names)))
+
+
+def _distinct(names: np.ndarray) -> list[tuple[str, int]]:
+    """Gene symbols repeat. The second of a name is matched with the second."""
+    seen: Counter[str] = Counter()
+    found = []
+    for name in names.tolist():
+        found.append((name, seen[name]))
+        seen[name] += 1
+    return found

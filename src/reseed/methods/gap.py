@@ -1,0 +1,112 @@
+"""The number of clusters, by the gap between the data and structureless references."""
+
+import numpy as np
+from scipy.linalg import eigh
+
+from reseed.geometry import Geometry
+from reseed.methods.base import PrototypeClusterer, Seed
+from reseed.methods.kernels.lloyd import gram_kmeans
+from reseed.methods.kmeans import KMeans
+from reseed.methods.settings import require_count, require_samples
+
+__all__ = ["GapKMeans"]
+
+MOST_SAMPLES = 1_500
+MOST_COMPONENTS = 50
+LEAST_CLUSTER_SIZE = 4  # on average
+REFERENCES = 5  # of each shape
+REFERENCE_STEPS = 9  # their curves are smooth in k, and are interpolated
+STARTS = 3
+SIGNIFICANT = 4  # standard deviations; high, because every k is tried
+
+
+class GapKMeans(PrototypeClusterer):
+    """K-means with the k at which it fits the data best, compared with data without clusters.
+
+    The references are Gaussian and uniform, with exactly the data's covariance. The gap is how
+    much lower the log of the data's inertia lies than that of the shape which clusters better.
+    If no gap is significant there is one cluster. Otherwise k is the significant one whose gap
+    lies farthest above a steady rise to the largest gap: the peak, or else the bend of the curve.
+
+    Parameters
+    ----------
+    max_k
+        The most clusters to try, and at most a quarter of the samples.
+
+    Attributes
+    ----------
+    n_clusters_ : the k that was found
+    gaps_, deviations_ : for k = 1, 2, ...
+    labels_, cluster_centers_ : of K-means with that k and ten starts, on all the data
+    """
+
+    def __init__(self, max_k: int = 40, *, random_state: Seed = None) -> None:
+        self.max_k = max_k
+        self.random_state = random_state
+
+    def _check_settings(self, n_samples: int, n_features: int) -> None:
+        require_count("max_k", self.max_k, MOST_SAMPLES // LEAST_CLUSTER_SIZE, least=2)
+        require_samples("The gap statistic", n_samples, least=2 * LEAST_CLUSTER_SIZE)
+
+    def measurements(self) -> dict[str, float]:
+        return {"gap": self.gaps_[self.n_clusters_ - 1]}
+
+    def exhibits(self) -> dict[str, np.ndarray]:
+        return {"gaps": self.gaps_, "gap_thresholds": SIGNIFICANT * self.deviations_}
+
+    def _fit(self, geometry: Geometry) -> None:
+        rng = self._rng()
+        rows = geometry.centred[np.sort(rng.permutation(geometry.n_samples)[:MOST_SAMPLES])]
+        scores = _principal_scores(rows - rows.mean(axis=0))
+        most = min(self.max_k, len(rows) // LEAST_CLUSTER_SIZE)
+        self.gaps_, self.deviations_ = _gaps(scores, most if scores.size else 1, rng)
+        lead = self.gaps_ - np.linspace(0, self.gaps_.max(), len(self.gaps_))
+        significant = self.gaps_ > SIGNIFICANT * self.deviations_
+        self.n_clusters_ = 1 + int(np.where(significant, lead, -np.inf).argmax())
+        final = KMeans(self.n_clusters_, n_init=10, random_state=rng).fit(geometry)
+        self.labels_, self._compute_centers = final.labels_, lambda: final.cluster_centers_
+
+    def _flops_per_cell(self, n_samples: int) -> float:
+        return 0
+
+
+def _principal_scores(rows: np.ndarray) -> np.ndarray:
+    wide = rows.shape[1] > len(rows)
+    products = rows @ rows.T if wide else rows.T @ rows
+    size = len(products)
+    values, vectors = eigh(products, subset_by_index=(max(size - MOST_COMPONENTS, 0), size - 1))
+    kept = np.flatnonzero(values > 1e-12 * values[-1])[::-1]
+    return vectors[:, kept] * np.sqrt(values[kept]) if wide else rows @ vectors[:, kept]
+
+
+def _gaps(scores: np.ndarray, most: int, rng: np.random.RandomState) -> tuple[np.ndarray, ...]:
+    if most == 1:
+        return np.zeros(1), np.zeros(1)
+    counts = np.arange(1, most + 1)
+    steps = np.unique(np.geomspace(2, most, REFERENCE_STEPS).round().astype(int))
+    curves = np.array(
+        [
+            [_log_inertia(_like(scores, draw(scores.shape)), steps, rng) for _ in range(REFERENCES)]
+            for draw in (rng.standard_normal, rng.random_sample)
+        ]
+    )
+    deviation = np.sqrt(curves.var(axis=1, ddof=1).mean(axis=0) * (1 + 1 / REFERENCES))
+    # Ten references say little about one k, so no deviation is taken as lower than the typical.
+    deviation = np.maximum(deviation, np.sqrt(np.mean(deviation**2)))
+    expected, deviation = (
+        np.interp(np.log(counts), np.log(steps), curve)
+        for curve in (curves.mean(axis=1).min(axis=0), deviation)
+    )
+    return np.append(0, expected[1:] - _log_inertia(scores, counts[1:], rng)), deviation
+
+
+def _like(scores: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    """The noise, made uncorrelated and given the variance of each component."""
+    return np.linalg.qr(noise - noise.mean(axis=0))[0] * np.linalg.norm(scores, axis=0)
+
+
+def _log_inertia(scores: np.ndarray, counts: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
+    gram = scores @ scores.T
+    total = gram.trace()
+    inertia = [gram_kmeans(gram, k, rng, STARTS, 30, 1e-4 * total / scores.size)[1] for k in counts]
+    return np.log(np.maximum(inertia, 1e-9 * total))

@@ -1,0 +1,41 @@
+"""Gaussian blending of the nodes' values over a lattice."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from reseed.lattice import Lattice
+
+FAINTEST = 1e-100  # so that a node far from every sample is still a mean of samples
+
+Blend = Callable[[np.ndarray], np.ndarray]  # linear, from (n_nodes, any) to the same
+
+
+def gaussian_blend(lattice: Lattice, sigma: float, weights: np.ndarray) -> Blend:
+    """Gives node m the sum over nodes c of `weights[c] * values[c]`, times their Gaussian.
+
+    A Gaussian is one factor across times one down, so this costs rows + columns for each value
+    in place of rows x columns. Raised and level columns differ in their factor down.
+    """
+
+    def factor(difference: np.ndarray, axis: int) -> np.ndarray:
+        exponent = (lattice.apart(difference, axis) / max(sigma, FAINTEST)) ** 2 / 2
+        return np.exp(-np.minimum(exponent, -np.log(FAINTEST)))
+
+    row, column = np.arange(lattice.rows), np.arange(lattice.columns) * lattice.pitch
+    across, stride = factor(column[:, None] - column, 1), 1 + lattice.hexagonal
+    parts = []
+    for first in range(min(stride, lattice.columns)):
+        own = slice(first, None, stride)
+        rise = (lattice.raised - lattice.raised[first])[:, None, None] / 2
+        weighted = across[:, own] * weights.reshape(lattice.rows, 1, -1)[:, :, own]
+        parts.append((own, weighted, factor(row[:, None] - row - rise, 0)))
+
+    def blend(values: np.ndarray) -> np.ndarray:
+        grid = values.reshape(*lattice.shape, -1)
+        first, *others = (
+            down @ (weighted @ grid[:, own]).swapaxes(0, 1) for own, weighted, down in parts
+        )
+        return sum(others, first).swapaxes(0, 1).reshape(values.shape)
+
+    return blend

@@ -1,0 +1,25 @@
+"""What it takes to give new rows a fitted model's clusters, as plain arrays."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from reseed.geometry import CentredRows
+from reseed.methods.kernels import mixture
+from reseed.methods.kernels.nearest import nearest_prototypes
+
+
+class Placement(NamedTuple):
+    """A row goes to the cluster of its nearest prototype or, in a mixture, its likeliest."""
+
+    prototypes: np.ndarray  # (n_prototypes, n_features)
+    clusters: np.ndarray  # (n_prototypes,)
+    weights: np.ndarray | None = None
+    variances: np.ndarray | None = None
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        if self.weights is None or self.variances is None:
+            return self.clusters[nearest_prototypes(X, self.prototypes)]
+        rows = CentredRows(X, self.weights @ self.prototypes)
+        model = mixture.Mixture(self.weights, self.prototypes - rows.mean, self.variances)
+        return self.clusters[mixture.expect(rows, model)[0].argmax(axis=1)]

@@ -1,0 +1,27 @@
+"""How many clusters there are."""
+
+from collections.abc import Iterator
+
+from reseed.report.blocks import Block, Evidence, Picture
+from reseed.report.figures import clusters, growth
+
+
+def number_of_clusters(evidence: Evidence) -> Iterator[Block]:
+    study = evidence.study
+    if counter := study.counter:
+        yield Picture(
+            "Gap from structureless data",
+            "How much better K-means fits the data than Gaussian or uniform data with the same "
+            "covariance. A gap within the grey band can be chance. The number is read at the peak, "
+            f"or where the rise slows. This is seed {counter.representative.run.identity.seed}.",
+            clusters.gap_curve(counter, evidence.palette),
+            "gap",
+        )
+    free = [c for c in study.configurations if not c.has_fixed_capacity]
+    yield Picture(
+        "Clusters found, across seeds",
+        "For the methods that fix no number of clusters. A disc's area is the share of the runs "
+        "that found that many.",
+        growth.clusters_found(free, evidence.palette),
+        "clusters-found",
+    )

@@ -1,0 +1,80 @@
+"""`reseed report`: collect the studies, describe the clusters in focus, and build the page."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from reseed import aggregation, report
+from reseed.aggregation import Study
+from reseed.aggregation.recommendation import in_focus
+from reseed.aggregation.territories import sample_territories
+from reseed.cache import digest
+from reseed.data import Dataset
+from reseed.errors import ReseedError
+from reseed.markers import describe_groups
+from reseed.report.terminal import show_answer, show_study
+from reseed.results import choosing, training_data
+from reseed.tracking import MarkerRecord, Store
+
+Grouping = tuple[str, np.ndarray, Sequence[str]]  # what the groups are, each sample's, their names
+
+
+def write_report(
+    store: Store,
+    names: list[str],
+    sweeps: list[str] | None = None,
+    rare: list[str] | None = None,
+    configs: Sequence[str] = (),
+    path: str | None = None,
+    *,
+    show_tables: bool = True,
+) -> Path:
+    studies = aggregation.collect(store, names, sweeps, rare)
+    for wanted in configs:
+        found = {study: choosing.matching(study, wanted) for study in studies}
+        if not any(found.values()):
+            choosing.configuration(studies[0], wanted)  # raises, and lists the choices
+        for study, configuration in found.items():
+            study.asked_for += filter(None, [configuration])
+    for study in studies:
+        if show_tables:
+            show_study(study)
+        show_answer(study)
+        _describe(store, study, path)
+    return report.build(store, studies, names, sweeps)
+
+
+def _describe(store: Store, study: Study, path: str | None) -> None:
+    """Markers need the data. Once made they are stored, and later reports do without it."""
+    experiment = store.experiment(study.configurations[0].experiment)
+    dataset = cache(partial(training_data.measured, study.data, path))
+    for title, groups, names in _groupings(study):
+        key = digest(study.data.fingerprint, groups.astype(np.int32), list(names))
+        try:
+            record = experiment.markers(key) or _made(dataset, groups, names)
+            study.markers[title] = record
+            experiment.save_markers(key, record)
+        except training_data.DataIsGone as error:
+            study.why_no_markers = f"{error} Say where it is: reseed report data.path=FILE"
+        except ReseedError:
+            if title not in study.markers:  # a store that cannot be written does not stop a report
+                raise
+
+
+def _made(dataset: Callable[[], Dataset], groups: np.ndarray, names: Sequence[str]) -> MarkerRecord:
+    return MarkerRecord(list(describe_groups(dataset().X, groups, names, dataset().features)))
+
+
+def _groupings(study: Study) -> Iterator[Grouping]:
+    if study.rare_groups:
+        groups = np.full(len(study.data.ids), -1)
+        for number, group in reversed([*enumerate(study.rare_groups)]):
+            groups[group.samples] = number
+        yield "Candidate rare groups", groups, [str(n + 1) for n in range(len(study.rare_groups))]
+    for c in in_focus(study):
+        if c.is_map:
+            yield f"Territories of {c.title}", *sample_territories(c, study.data)
+        else:
+            yield f"Clusters of {c.title}", c.partition, c.cluster_names.tolist()

@@ -1,0 +1,48 @@
+"""Finding a study's matrix again. The store does not hold it."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from reseed import data
+from reseed.cache import Cache
+from reseed.data import Dataset
+from reseed.errors import ReseedError
+from reseed.tracking import DataRecord
+
+FILES = ("path", "label_file")
+MIXING_FEATURES = {"pca": None, "unit_length": False}
+
+
+class DataIsGone(ReseedError):
+    pass
+
+
+def clustered(record: DataRecord, path: str | None = None) -> Dataset:
+    """The matrix that was clustered: from the cache, or else from the file."""
+    cache = Cache.from_environment()
+    kept = data.reload(record.source, cache) if record.source and not path else None
+    return kept or data.load(settings_of(record, path), cache)
+
+
+def measured(record: DataRecord, path: str | None = None) -> Dataset:
+    """The same before principal components took the place of its features."""
+    if not record.preprocessing.get("pca"):
+        return clustered(record, path)
+    return data.load(settings_of(record, path) | MIXING_FEATURES, Cache.from_environment())
+
+
+def settings_of(record: DataRecord, path: str | None = None) -> dict[str, Any]:
+    """The `data.*` settings that give this very data set now."""
+    stored = record.source.get("settings", {})
+    for folder in (Path(), Path(record.source.get("folder", ""))):  # the study may have moved
+        files = {
+            key: folder / Path(str(stored[key])).expanduser() for key in FILES if stored.get(key)
+        }
+        settings = stored | files | ({"path": Path(path)} if path else {})
+        with suppress(ReseedError):
+            if data.load(settings, Cache.from_environment()).fingerprint == record.fingerprint:
+                return settings
+    if path:
+        raise ReseedError(f"{path} is not the data of this study. Give the file as it was then.")
+    raise DataIsGone(f"The study's data, {stored.get('path', record.name)}, has moved or changed.")
