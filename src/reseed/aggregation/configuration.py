@@ -63,7 +63,7 @@ class Configuration:
         pairs, typical = metrics.Agreement(np.empty((0, 0)), np.empty((0, 0))), 0
         if sound.any():
             pairs = metrics.pairwise_agreement(partitions[sound])
-            typical = np.flatnonzero(sound)[pairs.nmi.sum(axis=1).round(9).argmax()]
+            typical = _typical(runs, sound, pairs.nmi.sum(axis=1))
         shown = Representative(runs[typical], partitions[typical].copy(), exhibits(runs[typical]))
 
         n_classes = 0 if labels is None else labels.max() + 1
@@ -155,9 +155,8 @@ class Configuration:
     @cached_property
     def prototypes(self) -> int:
         """The capacity that was set, or else the median number of clusters found."""
-        return round(
-            np.median(self.metric("prototypes" if self.has_fixed_capacity else "clusters"))
-        )
+        counts = self.metric("prototypes" if self.has_fixed_capacity else "clusters")
+        return round(np.quantile(counts, 0.5, method="lower"))
 
     @property
     def noise_share(self) -> float:
@@ -182,3 +181,10 @@ class Configuration:
             return self.metric(name)[self.sound]
         matrix = getattr(self.pairs, name)
         return matrix[np.triu_indices(len(matrix), 1)]
+
+
+def _typical(runs: list[StoredRun], sound: np.ndarray, agreement: np.ndarray) -> int:
+    """The sound run that agrees best. If runs find their own number, one with the median number."""
+    counts = np.array([run.metrics.get("prototypes", run.metrics["clusters"]) for run in runs])
+    usual = counts[sound] == np.quantile(counts, 0.5, method="lower")
+    return int(np.flatnonzero(sound)[np.lexsort((-agreement.round(9), ~usual))[0]])

@@ -117,7 +117,7 @@ def _count(study: Study) -> Advice:
     if not (chosen := study.counter):
         return Advice(COUNT, "not estimated", ["To estimate it: method=gap 'seed=range(5)'."])
     counts = chosen.metric("clusters").astype(int)
-    count = int(np.sort(counts)[(len(counts) - 1) // 2])
+    count = chosen.prototypes
     reasons = list(_count_reasons(chosen, counts, count))
     answer, clustering = (str(count), chosen) if count > 1 else ("none found", None)
     return Advice(COUNT, answer, reasons, clustering, "clusters", count, (min(counts), max(counts)))
@@ -125,11 +125,12 @@ def _count(study: Study) -> Advice:
 
 def _count_reasons(c: Configuration, counts: np.ndarray, count: int) -> Iterator[str]:
     agreeing = f"{(counts == count).sum()} of {len(counts)} seeds"
-    spread = f", and all lie from {counts.min()} to {counts.max()}" if np.ptp(counts) else ""
     if count == 1:
         yield f"In {agreeing}, structureless data with the same covariance clusters as well."
         return
-    yield f"Against structureless data with the same covariance, {agreeing} give this{spread}."
+    spread = f"{len(counts)} seeds give {min(counts)} to {max(counts)}, and this is their median"
+    verdict = spread if np.ptp(counts) else f"{agreeing} give this"
+    yield f"Against structureless data with the same covariance, {verdict}."
     gaps, thresholds = (c.representative.exhibits[name] for name in ("gaps", "gap_thresholds"))
     if count == len(gaps):
         yield "It is the most that was tried, so there may be more."

@@ -1,10 +1,11 @@
 """A saved model: preprocessing and prototypes, as arrays and JSON. It holds no pickle."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 import pandas as pd
@@ -77,5 +78,6 @@ def spell_out(legend: dict[str, list[Any]], clusters: np.ndarray) -> dict[str, A
 
 
 def _is_model(path: Path) -> bool:
-    with path.open("rb") as file:
-        return MARK.encode() in file.read(1000) or file.seek(0, 2) == 0
+    with suppress(BadZipFile), ZipFile(path) as archive:
+        return f"{MARK}.npy" in archive.namelist()
+    return False

@@ -63,7 +63,7 @@ def what_to_trust(evidence: Evidence) -> Iterator[Block]:
         yield _summary(table)
     longest = sorted(ladders(study.distinct).items(), key=lambda item: -len(item[1]))
     focus = {c.series for c in in_focus(study)}
-    longest.sort(key=lambda item: (item[1][0].is_map, item[0] not in focus))
+    longest.sort(key=lambda item: (item[0] not in focus, item[1][0].is_map))
     for series, ladder in longest[:MOST_TREES]:
         yield Picture(
             f"How the clusters of {series} split",
