@@ -7,6 +7,7 @@ from scipy.stats import mannwhitneyu
 
 from reseed import metrics
 from reseed.aggregation import Configuration, Study, findings, resampling, robustness, tables
+from reseed.aggregation.recommendation import recommend
 from reseed.cache import digest
 from reseed.lattice import Lattice
 from reseed.tracking import DataRecord, RunIdentity, StoredRun
@@ -20,8 +21,8 @@ def configuration(method, partitions, key=0):
         identity = RunIdentity(
             digest(method, key, seed), method, "data", method, "k=4", seed, False
         )
-        scores = {"prototypes": 4, "clusters": len(set(partition)), "fit_seconds": 1 + seed}
-        scores["label_nmi"], scores["label_ari"] = metrics.agreement(LABELS, partition)
+        scores = {"prototypes": 4, "fit_seconds": 1 + seed}
+        scores |= metrics.run_scores(partition, LABELS, "abcd")
         runs.append(StoredRun(identity, "", {}, scores, {}, ""))
     return Configuration.of("test", None, runs, np.array(partitions), LABELS, lambda run: {})
 
@@ -68,6 +69,7 @@ def test_intervals_on_few_runs_cover_the_truth(runs):
 def test_a_list_of_the_samples_wins_nothing_and_its_coverage_is_chance():
     singles = configuration("singles", [np.arange(len(LABELS))] * 5)
     assert_allclose([singles.coverage, singles.chance], 1)
+    assert_allclose(singles.held_out_coverage, 0)
     both = study(singles, configuration("b", noisy(5, 0.3)))
     assert [c.method for c in both.ranked] == ["b"]
     assert both.ranked[0].chance[3] < 0.05
@@ -85,8 +87,10 @@ def test_a_real_difference_is_found_and_said():
         np.sign(good.scores("ari")[:, None] - poor.scores("ari")).mean()
     )
     said = {question: " ".join(text) for question, text in findings.findings(study(poor, good))}
-    assert said["What is most reproducible?"].startswith("good k=4 has the highest pairwise ARI")
-    assert "holds when the runs are resampled" in said["What is most reproducible?"]
+    assert said["What changes least with the seed?"].startswith(
+        "good k=4 has the highest pairwise ARI"
+    )
+    assert "holds when the runs are resampled" in said["What changes least with the seed?"]
     assert "for 'd' (at best" in said["Which classes does nothing recover?"]
 
 
@@ -99,12 +103,10 @@ def test_few_runs_give_no_interval_and_no_claim():
 
 def test_degenerate_runs_win_nothing():
     lump = configuration("lump", np.zeros((6, len(LABELS)), int))
-    text = [
-        " ".join(f.sentences)
-        for f in findings.findings(study(lump, configuration("b", noisy(6, 0.5))))
-    ]
-    assert text[0].startswith("b k=4")
-    assert "lump k=4 (6 of 6)" in text[-1]
+    both = study(lump, configuration("b", noisy(6, 0.5)))
+    assert findings.findings(both)[0].sentences[0].startswith("b k=4")
+    assert "lump k=4 (6 of 6)" in " ".join(findings.cautions(both))
+    assert [advice.answer for advice in recommend(both)[:2]] == ["b k=4", "b k=4"]
 
 
 def test_convergence_predicts_the_error_of_new_seeds():
@@ -124,7 +126,7 @@ def test_cost_by_hand():
 
 def test_calibrated_regions_reach_across_empty_nodes():
     labels, nodes = np.array([0, 0, 0, 1, 0]), np.array([0, 0, 3, 4, 7])
-    counts, dominant, _ = metrics.dominant_classes(labels, nodes, 8)
+    counts, dominant, _ = metrics.Classes(labels).dominance(nodes, 8)
     owner, best, held = metrics.regions(counts, dominant, Lattice(1, 8))
     assert (owner.tolist(), held.tolist()) == ([0, 0, 0, 0, 1, 1, 0, 0], [3, 1])
     assert np.flatnonzero(best[0]).tolist() == [0, 1, 2, 3]
@@ -136,6 +138,7 @@ def test_territories_connect_along_edges_only():
               1, 1, 1, 0,
               0, 1, 1, 1]  # fmt: skip
     labels, nodes = np.array([*owners, 2]), np.array([*range(12), 0])
-    coherence, aspect_ratio = metrics.territories(labels, nodes, Lattice(3, 4))
+    dominant = metrics.Classes(labels).dominance(nodes).dominant
+    coherence, aspect_ratio = metrics.territories(dominant, 3, Lattice(3, 4))
     assert_allclose(coherence, [3 / 5, 6 / 7, np.nan])
     assert_allclose(aspect_ratio, [3, 2, np.nan])

@@ -5,8 +5,9 @@ lattice: rectangular  # or hexagonal
 toroidal: false  # true joins opposite borders
 epochs: 15  # of annealing
 sigma: null  # a third of the longer side
-rounds: 4  # of K-means, after the annealing
+rounds: 4  # on the samples, after the annealing
 final_sigma: 0.85  # lower follows the data more closely; higher keeps more order
+max_samples: 100000  # to train on; all are placed
 
 estimator:
   _target_: reseed.BatchSOM
@@ -17,4 +18,5 @@ estimator:
   sigma: ${sigma}
   rounds: ${rounds}
   final_sigma: ${final_sigma}
+  max_samples: ${max_samples}
   random_state: ${seed}

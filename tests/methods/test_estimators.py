@@ -18,6 +18,7 @@ from reseed.errors import ReseedError
 ESTIMATORS = [
     reseed.KMeans(3, n_init=2),
     reseed.SOM("3x1", steps=300, sigma=0.5),
+    reseed.BatchSOM("3x2", epochs=3, rounds=1),
     reseed.MiniSom("2x2", steps=100, sigma=0.9),
     reseed.SuperSOM(3, n_init=2, grid=3, steps=200),
     reseed.Consensus(3, n_runs=3),
@@ -94,6 +95,9 @@ def test_a_model_outlives_its_data(estimator):
         (reseed.KMeans(2, random_state=-1), "seed=-1"),
         (reseed.SOM("big"), "Write grid=20 or grid=12x8"),
         (reseed.SOM(400), "160,000 nodes"),
+        (reseed.SOM(lattice="round"), "Use rectangular or hexagonal"),
+        (reseed.BatchSOM(5, lattice="hexagonal", toroidal=True), "Use grid=5x6"),
+        (reseed.MiniSom(toroidal=True), "MiniSom has no torus"),
         (reseed.SOM(sigma=0), "sigma=0 is not allowed"),
         (reseed.SOM(learning_rate=2), "at most 1"),
     ],

@@ -23,6 +23,10 @@ def figures(work, name="cohort"):
     return {path.stem for path in folder(work, name).glob("figures/*.svg")}
 
 
+def kinds(work, name="cohort"):
+    return {re.sub("trust-.*", "trust", figure) for figure in figures(work, name)}
+
+
 def html(work, name="cohort"):
     return (folder(work, name) / "index.html").read_text("utf-8")
 
@@ -47,13 +51,13 @@ def test_the_page_opens_offline_and_names_stay_text(work, page):
     assert [url for url in requests if not url.startswith("data:")] == [address]
     assert page.locator("script, b").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    assert page.locator("h2").first.inner_text() == "Findings on cohort"
+    assert page.locator("h2").first.inner_text() == "The answer for cohort"
     for link in page.locator("nav a").all():
         assert page.locator(link.get_attribute("href")).count() == 1
 
     pictures = page.locator("img").all()
     assert all(picture.evaluate("image => image.naturalWidth") > 100 for picture in pictures)
-    assert len(pictures) == len(figures(work)) == len([*folder(work).glob("figures/*.png")]) == 17
+    assert len(pictures) == len(figures(work)) == len([*folder(work).glob("figures/*.png")]) > 19
     assert set(AWKWARD) <= set(page.locator("[aria-label='Class sizes'] td").all_inner_texts())
     source = page.get_by_alt_text("Dominant-label map").get_attribute("src")
     legend = texts(base64.b64decode(source.partition(",")[2]))
@@ -64,9 +68,27 @@ def test_without_labels_the_page_has_all_that_needs_none(work):
     work.write_data(classes=None)
     work.call(f"{MAP} grid=1x4 seed=0,1")
     work.call("report")
-    assert figures(work) == {"stability", "som-u-matrix", "som-hits", "som-planes"}
+    assert kinds(work) == {
+        "stability",
+        "trust",
+        "som-u-matrix",
+        "som-hits",
+        "som-basins",
+        "som-planes",
+    }
     tables = {path.stem for path in folder(work).glob("*.csv")}
-    assert tables == {"stability", "coverage", "cost", "map_quality", "pairs"}
+    assert tables == {
+        "stability",
+        "coverage",
+        "cost",
+        "map_quality",
+        "pairs",
+        "recommendation",
+        "trust",
+        "clusters",
+        "markers",
+        "panels",
+    }
     assert "Class recovery" not in html(work)
 
 
@@ -94,13 +116,13 @@ def test_experiments_and_sweeps_are_compared_and_different_data_never_paired(wor
         work.write_data(f"{name}.csv", classes=None, seed=seed)
         work.call(f"run -m method=kmeans k=3 seed=0,1 data.path={name}.csv sweep=early")
     work.call("report name=[a,b]")
-    assert re.findall("Side by side|Findings on .", html(work, "a+b")) == [
+    assert re.findall("Side by side|The answer for .", html(work, "a+b")) == [
         "Side by side",
-        "Findings on a",
-        "Findings on b",
+        "The answer for a",
+        "The answer for b",
     ]
     assert work.table("pairs", "a+b")["data"].tolist() == ["a", "b"]
-    assert figures(work, "a+b") == {"1-stability", "2-stability"}
+    assert kinds(work, "a+b") == {"1-stability", "2-stability", "1-trust", "2-trust"}
 
     work.call("run -m method=kmeans k=3 seed=2,3,4 data.path=a.csv sweep=late")
     work.call("report name=a sweep=[early,late]")
@@ -131,14 +153,14 @@ def test_a_report_replaces_and_logs_only_its_own_files(work, tmp_path_factory):
         next(r for r in work.runs("cohort") if "grid" in r.data.params).info.run_id
     )
     work.call("report")
-    assert figures(work) == {"stability"}
+    assert kinds(work) == {"stability", "trust"}
     assert not (folder(work) / "map_quality.csv").exists()
     assert notes.read_text() == "mine"
 
     client, experiment = work.store.client, work.store.experiment("cohort").id
     (run,) = client.search_runs([experiment], "run_name = 'Report: cohort'")
     logged = Path(client.download_artifacts(run.info.run_id, "", tmp_path_factory.mktemp("logged")))
-    assert {path.name for path in logged.glob("figures/*")} == {"stability.png", "stability.svg"}
+    assert {path.stem for path in logged.glob("figures/*")} == figures(work)
     for name in ("index.html", "stability.csv"):
         assert (logged / name).read_bytes() == (folder(work) / name).read_bytes()
 
@@ -151,4 +173,4 @@ def test_a_store_that_refuses_the_report_does_not_lose_it(work, monkeypatch):
     work.call("run method=kmeans k=3 data.path=cohort.csv")
     monkeypatch.setattr(Artifacts, "upload", refuse)
     assert "written, but not logged" in work.call("report").out
-    assert "Findings on cohort" in html(work)
+    assert "The answer for cohort" in html(work)

@@ -16,7 +16,7 @@ def test_a_sweep_from_file_to_tables(work):
     X = StandardScaler().fit_transform(frame.drop(columns="label"))
     command = "-m method=som,kmeans capacity=4,9 n_init=1,2 seed=range(3) data.path=cohort.csv"
     out = work.spawn(command, program=[TESTS.parent / "run.py"]).out
-    assert "Stability across seeds" in out
+    assert "Stability across runs" in out
     assert "reseed report name=cohort" in out
     assert len(list(work.folder.glob("multirun/*/*/*/job.log"))) == 18
 

@@ -11,6 +11,7 @@ template: |
   $APP_CONFIG_GROUPS
   capacity     the number of prototypes: k for K-means, the nearest square grid for a map
   seed         one seed, a list or a range
+  subsample    the share of the samples that each seed draws, such as 0.8
   data.path    your file; data.label names its labels, and data.log=true takes log2(x + 1)
   name         the MLflow experiment; by default the data set's name
   study        a preset or your own YAML file; it ends with the report

@@ -48,7 +48,7 @@ def clean(table: Table, missing: str) -> np.ndarray:
             "Give a table with one sample in each row."
         )
     rows = table.values[:: -(-len(table.ids) // MEDIAN_ROWS)]
-    medians = np.median(rows.toarray() if table.is_sparse else rows, axis=0)
+    medians = _sparse_medians(rows) if table.is_sparse else np.median(rows, axis=0)
     if gaps:
         medians[gaps] = [np.nanmedian(table.values[:, feature]) for feature in gaps]
         fill_missing(table, missing, medians)
@@ -82,6 +82,13 @@ def first_cell(table: Table, test: Callable[[np.ndarray], np.ndarray]) -> str | 
             row, column = np.argwhere(found)[0]
             return _describe(table, rows.start + row, column)
     return None
+
+
+def _sparse_medians(rows: sparse.csr_array) -> np.ndarray:
+    medians = np.zeros(rows.shape[1], rows.dtype)
+    busy = np.flatnonzero(2 * np.bincount(rows.indices) >= rows.shape[0])
+    medians[busy] = np.median(rows[:, busy].toarray(), axis=0)
+    return medians
 
 
 def _describe(table: Table, row: int, column: int) -> str:

@@ -129,7 +129,7 @@ def _principal_axes(table: Table, count: int) -> np.ndarray:
     solver = "full" if 10 * count > min(n_samples, n_features) else "arpack"
     if n_features <= min(n_samples, MAX_COVARIANCE_FEATURES):
         solver = "covariance_eigh"
-    model = PCA(count, copy=False, svd_solver=solver, random_state=0)
+    model = PCA(count, copy=solver != "covariance_eigh", svd_solver=solver, random_state=0)
     with np.errstate(invalid="ignore"):  # constant data has no variance to explain
         model.fit(table.values)
     table.notes.append(

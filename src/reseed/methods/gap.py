@@ -25,8 +25,8 @@ class GapKMeans(PrototypeClusterer):
 
     The references are Gaussian and uniform, with exactly the data's covariance. The gap is how
     much lower the log of the data's inertia lies than that of the shape which clusters better.
-    If no gap is significant there is one cluster. Otherwise k is the significant one whose gap
-    lies farthest above a steady rise to the largest gap: the peak, or else the bend of the curve.
+    If no gap is significant there is one cluster. Otherwise k is at the peak of the gaps. If they
+    never clearly fall again it is at their bend, where they lie farthest above a steady rise.
 
     Parameters
     ----------
@@ -60,14 +60,18 @@ class GapKMeans(PrototypeClusterer):
         scores = _principal_scores(rows - rows.mean(axis=0))
         most = min(self.max_k, len(rows) // LEAST_CLUSTER_SIZE)
         self.gaps_, self.deviations_ = _gaps(scores, most if scores.size else 1, rng)
-        lead = self.gaps_ - np.linspace(0, self.gaps_.max(), len(self.gaps_))
-        significant = self.gaps_ > SIGNIFICANT * self.deviations_
-        self.n_clusters_ = 1 + int(np.where(significant, lead, -np.inf).argmax())
+        self.n_clusters_ = _chosen(self.gaps_, SIGNIFICANT * self.deviations_)
         final = KMeans(self.n_clusters_, n_init=10, random_state=rng).fit(geometry)
         self.labels_, self._compute_centers = final.labels_, lambda: final.cluster_centers_
 
     def _flops_per_cell(self, n_samples: int) -> float:
         return 0
+
+
+def _chosen(gaps: np.ndarray, thresholds: np.ndarray) -> int:
+    peaks = gaps.max() - gaps[-1] > thresholds[-1]
+    lead = gaps if peaks else gaps - np.linspace(0, gaps.max(), len(gaps))
+    return 1 + int(np.where(gaps > thresholds, lead, -np.inf).argmax())
 
 
 def _principal_scores(rows: np.ndarray) -> np.ndarray:

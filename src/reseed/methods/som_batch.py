@@ -1,26 +1,33 @@
 """The annealed batch map."""
 
+import warnings
+
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from reseed.geometry import Geometry
+from reseed.geometry.geometry import MAX_GRAM_SAMPLES
 from reseed.lattice import Grid, Lattice
 from reseed.methods.base import Seed
+from reseed.methods.kernels.arranging import arrange
 from reseed.methods.kernels.batch import BatchMap
+from reseed.methods.kernels.codebooks import ExplicitCodebook
+from reseed.methods.kmeans import KMeans
 from reseed.methods.maps import MapClusterer
 from reseed.methods.settings import require_count, require_positive
 
 __all__ = ["BatchSOM"]
 
 ORDERED_SIGMA = 1.0  # where the annealing ends
-TIGHTENING = (0, 0)  # two epochs of K-means
-REORDERING_SIGMA = 0.7
+NARROWEST_SIGMA = 0.6  # of the rounds
+START_SAMPLES, START_PER_NODE, START_ITERATIONS = 4_000, 10, 10
 
 
 class BatchSOM(MapClusterer):
     """A map that is about as stable as K-means, finds rare groups as well, and stays in order.
 
-    It anneals from random samples to a width of one node. Rounds of K-means then let small groups
-    claim nodes, with a narrow epoch between them to keep the order. A last blend sets the nodes.
+    K-means finds a cluster for each node, and annealing lays these out on the lattice. Rounds on
+    the samples then fit the two to each other, and a last blend sets the nodes.
 
     Parameters
     ----------
@@ -31,10 +38,12 @@ class BatchSOM(MapClusterer):
     sigma
         The first width, by default a third of the longer side, or a sixth on a torus.
     rounds
-        Of K-means. With 0 it is a plain annealed map.
+        Each is one epoch of the batch map, narrower than the last, and two of K-means.
     final_sigma
         The width of the last blend. A smaller one follows the data more closely, and a larger
         one has a lower topographic error.
+    max_samples
+        Of more samples than this, a random choice trains the map. All are then placed on it.
 
     The attributes are those of `MapClusterer`.
     """
@@ -49,6 +58,7 @@ class BatchSOM(MapClusterer):
         sigma: float | None = None,
         rounds: int = 4,
         final_sigma: float = 0.85,
+        max_samples: int = 100_000,
         random_state: Seed = None,
     ) -> None:
         self.grid = grid
@@ -58,11 +68,13 @@ class BatchSOM(MapClusterer):
         self.sigma = sigma
         self.rounds = rounds
         self.final_sigma = final_sigma
+        self.max_samples = max_samples
         self.random_state = random_state
 
     def _check_settings(self, n_samples: int, n_features: int) -> None:
         require_count("epochs", self.epochs, 10_000)
         require_count("rounds", self.rounds, 1000, least=0)
+        require_count("max_samples", self.max_samples, 10**10, least=2)
         require_positive("sigma", self._first_sigma())
         require_positive("final_sigma", self.final_sigma)
 
@@ -71,19 +83,28 @@ class BatchSOM(MapClusterer):
         return self._lattice().n_nodes
 
     def schedule(self) -> list[float]:
-        """The width of each epoch; 0 for one of K-means."""
-        first = self._first_sigma()
-        annealing = np.geomspace(first, min(first, ORDERED_SIGMA), self.epochs)
-        return [*annealing, *([REORDERING_SIGMA, *TIGHTENING] * self.rounds)[1:]]
+        """The width of each epoch on the samples; 0 for one of K-means."""
+        widths = np.geomspace(ORDERED_SIGMA, NARROWEST_SIGMA, self.rounds)
+        return [sigma for width in widths for sigma in (width, 0, 0)]
 
     def _fit(self, geometry: Geometry) -> None:
-        lattice = self._lattice()
-        starts = self._rng().permutation(geometry.n_samples)[: lattice.n_nodes]
-        trained = BatchMap(geometry, lattice, starts)
+        lattice, rng = self._lattice(), self._rng()
+        rows = _some_rows(geometry.n_samples, self.max_samples, rng)
+        part = geometry if rows is None else Geometry(geometry.X[rows], gram=False)
+        trained = BatchMap(part, lattice, _first_clusters(part, lattice.n_nodes, rng))
+        trained.place(0)
+        sizes = np.bincount(trained.member, minlength=lattice.n_nodes)
+        first = self._first_sigma()
+        sigmas = np.geomspace(first, min(first, ORDERED_SIGMA), self.epochs)
+        trained.renumber(arrange(trained.inner_products, sizes, lattice, sigmas, rng))
         for sigma in self.schedule():
             trained.epoch(sigma)
         trained.place(self.final_sigma)
-        self._adopt(geometry, lattice, trained)
+        if rows is None:
+            self._adopt(geometry, lattice, trained)
+        else:
+            weights = trained.vectors() - geometry.centred.mean
+            self._adopt(geometry, lattice, ExplicitCodebook(geometry, weights))
 
     def _lattice(self) -> Lattice:
         return Lattice.parse(self.grid, self.lattice, self.toroidal)
@@ -92,4 +113,21 @@ class BatchSOM(MapClusterer):
         return self._lattice().reach / 3 if self.sigma is None else self.sigma
 
     def _flops_per_cell(self, n_samples: int) -> float:
-        return 2 * self.n_prototypes * len(self.schedule())
+        return self.n_prototypes * (120 + 2 * len(self.schedule()))
+
+
+def _some_rows(n_samples: int, most: int, rng: np.random.RandomState) -> np.ndarray | None:
+    return np.sort(rng.permutation(n_samples)[:most]) if n_samples > most else None
+
+
+def _first_clusters(geometry: Geometry, n_nodes: int, rng: np.random.RandomState) -> np.ndarray:
+    """By K-means, of a sample if the data is tall. The other rows get -1."""
+    member, rows = np.full(geometry.n_samples, -1, np.int32), None
+    if geometry.n_samples > MAX_GRAM_SAMPLES:
+        rows = _some_rows(geometry.n_samples, max(START_SAMPLES, START_PER_NODE * n_nodes), rng)
+    if rows is not None:
+        geometry = Geometry(geometry.X[rows], gram=len(rows) == START_SAMPLES)
+    start = KMeans(min(n_nodes, geometry.n_samples), max_iter=START_ITERATIONS, random_state=rng)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of duplicates
+        member[slice(None) if rows is None else rows] = start.fit_predict(geometry)
+    return member

@@ -18,6 +18,8 @@ from reseed.report.terminal import show_answer, show_study
 from reseed.results import choosing, training_data
 from reseed.tracking import MarkerRecord, Store
 
+MOST_NODES = 50  # up to which the nodes of a map are clusters worth describing
+
 Grouping = tuple[str, np.ndarray, Sequence[str]]  # what the groups are, each sample's, their names
 
 
@@ -76,5 +78,5 @@ def _groupings(study: Study) -> Iterator[Grouping]:
     for c in in_focus(study):
         if c.is_map:
             yield f"Territories of {c.title}", *sample_territories(c, study.data)
-        else:
+        if not c.is_map or c.prototypes <= MOST_NODES:
             yield f"Clusters of {c.title}", c.partition, c.cluster_names.tolist()

@@ -6,38 +6,41 @@ from numba import njit
 from reseed.geometry import Geometry
 from reseed.lattice import Lattice
 from reseed.methods.kernels.nearest import Matches, match
-from reseed.methods.kernels.neighbourhood import Blend, gaussian_blend
+from reseed.methods.kernels.neighbourhood import Blend, gaussian_blend, without_own_pull
 from reseed.methods.kernels.pools import GramPools, Pools, RowPools, membership
 
 LEAST_SPREAD = 1e-3  # as a share of the mean squared distance
-MOST_OWN_SHARE = 0.5
 
 
 class BatchMap:
     """A map in training, and at its end the `Prototypes` that it has reached."""
 
-    def __init__(self, geometry: Geometry, lattice: Lattice, starts: np.ndarray) -> None:
-        """`starts[m]` is the sample at which node m starts. Nodes past its end start empty."""
+    def __init__(self, geometry: Geometry, lattice: Lattice, member: np.ndarray) -> None:
+        """`member` is each sample's first node, or -1 to give it the nearest."""
         self.geometry, self.lattice = geometry, lattice
         flops_per_sample = geometry.n_features * lattice.n_nodes
         on_gram = geometry.uses_gram and 2 * geometry.n_samples < flops_per_sample
         self.pools: Pools = (GramPools if on_gram else RowPools)(geometry, lattice.n_nodes)
-        self.member = np.full(geometry.n_samples, -1, np.int32)
-        self.member[starts] = np.arange(len(starts))
+        self.member = member
         self.distances = np.ones(geometry.n_samples)  # squared, in the last epoch with a width
         self.epoch(0)
+
+    def renumber(self, nodes: np.ndarray) -> None:
+        """Move the samples of each node m to `nodes[m]`."""
+        nodes = nodes.astype(np.int32)
+        self.member, self.pools.member = nodes[self.member], nodes[self.pools.member]
+        self.pools.sums = self.pools.sums[np.argsort(nodes)]
 
     def epoch(self, sigma: float) -> None:
         """Place the nodes, then give each sample its nearest. With no width this is K-means.
 
         With one, a sample is measured against each node as it would lie without that sample.
-        Among many features a sample's own pull would otherwise hold it wherever it first fell.
         """
         self.place(sigma)
         stretch = np.ones((1, 1))
         if sigma:
             own_share = self.blend(np.eye(self.lattice.n_nodes)) * self.scale[:, None]
-            stretch = (1 - np.minimum(own_share, MOST_OWN_SHARE)) ** -2
+            stretch = without_own_pull(own_share)
         member, distances = np.empty_like(self.member), np.full(len(self.member), np.inf)
         norms = np.where(self.scale > 0, self.inner_products.diagonal(), np.inf)
         for piece, products in self.pools.products(self.blend):

@@ -7,6 +7,7 @@ import numpy as np
 from reseed.lattice import Lattice
 
 FAINTEST = 1e-100  # so that a node far from every sample is still a mean of samples
+MOST_OWN_SHARE = 0.5
 
 Blend = Callable[[np.ndarray], np.ndarray]  # linear, from (n_nodes, any) to the same
 
@@ -39,3 +40,11 @@ def gaussian_blend(lattice: Lattice, sigma: float, weights: np.ndarray) -> Blend
         return sum(others, first).swapaxes(0, 1).reshape(values.shape)
 
     return blend
+
+
+def without_own_pull(own_share: np.ndarray) -> np.ndarray:
+    """How many times farther, squared, a sample would lie from a node that it had no share in.
+
+    Among many features a sample's own pull would otherwise hold it wherever it first fell.
+    """
+    return (1 - np.minimum(own_share, MOST_OWN_SHARE)) ** -2

@@ -16,6 +16,9 @@ Products = Iterator[tuple[slice, np.ndarray]]
 
 
 class Pools(Protocol):
+    member: np.ndarray  # (n_samples,)
+    sums: np.ndarray  # a row for each node
+
     def regroup(self, member: np.ndarray) -> None:
         """Put each sample in the pool of this node; -1 leaves a sample out, at the start."""
 
