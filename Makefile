@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark install
+.PHONY: demo test test-slurm lint benchmark install
 
 demo: install
 	$(BIN)/python run.py -m study=quick
@@ -10,6 +10,9 @@ demo: install
 # The test processes fill the cores, and BLAS threads that share a core slow each other down.
 test: .venv/dev-installed
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
+
+test-slurm: .venv/dev-installed
+	$(BIN)/python -m tests.services slurm -- $(BIN)/pytest -q tests/study/test_cluster.py -k slurm
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

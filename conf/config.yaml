@@ -10,9 +10,12 @@ seed: 1000
 scatter_seeds: false  # true swaps each seed for one drawn from the whole 32-bit range
 subsample: 1  # the share of the samples that each seed draws, such as 0.8
 subsample_features: 1  # and of the features
+device: auto  # cpu or cuda; auto takes a GPU where it is faster
 name: null  # the MLflow experiment; by default the data set's name
 sweep: null  # a name for this command's runs; by default made from what it runs
 rare: null  # the classes to follow, such as [a,b]; by default the three smallest
+runs_per_job: null  # how many runs share one Hydra job; by default as many as pays
+pack: null  # reseed sets this for each job: the file that lists its runs
 
 data:
   path: null  # your own file, in place of the built-in set

@@ -7,6 +7,7 @@ from scipy.stats import mannwhitneyu
 
 from reseed import metrics
 from reseed.aggregation import Configuration, Study, findings, resampling, robustness, tables
+from reseed.aggregation.pairs import PARTNERS, Pairs
 from reseed.aggregation.recommendation import recommend
 from reseed.cache import digest
 from reseed.lattice import Lattice
@@ -41,9 +42,33 @@ def study(*configurations):
 
 
 def test_a_run_drawn_twice_is_not_paired_with_itself():
-    agreement = np.array([[1, 0.2, 0.5], [0.2, 1, 0.8], [0.5, 0.8, 1]])
+    pairs = Pairs(noisy(3, 0.5))
+    pairs.scores["ari"] = np.array([0.2, 0.5, 0.8])
     counts = np.array([[2.0, 1, 0], [1, 1, 1], [2, 1, 1]])
-    assert_allclose(resampling.mean_over_pairs(agreement, counts), [0.2, 0.5, 2.2 / 5])
+    assert_allclose(pairs.mean("ari", counts), [0.2, 0.5, 2.2 / 5])
+
+
+def test_many_runs_are_paired_with_few_each_and_give_the_same_mean():
+    partitions = noisy(1000, 0.5)
+    many, every = configuration("a", partitions), metrics.pairwise_agreement(partitions).ari
+    assert set(np.bincount(many.pairs.runs.ravel())) == {2 * PARTNERS}
+    low, high = resampling.mean_score(many, "ari").interval
+    assert many.scores("ari").mean() == pytest.approx(every.mean(), abs=(high - low) / 8)
+    assert high - low == pytest.approx(4 * 2 * every.mean(axis=0).std() / 1000**0.5, rel=0.15)
+
+
+def test_random_clusters_are_not_recommended_for_rare_classes_and_small_true_ones_are():
+    def answer(partitions):
+        return recommend(study(configuration("a", partitions)))[1].answer
+
+    rng = np.random.default_rng(0)
+    assert sum(answer(rng.integers(30, size=(8, 120))) != "none" for _ in range(20)) <= 1
+    assert answer(LABELS * 10 + rng.integers(9, size=(8, 120))) == "a k=4"
+
+
+def test_a_configuration_that_mostly_finds_nothing_does_not_win_on_the_rest():
+    mostly = configuration("mostly", [LABELS, LABELS, *np.zeros((3, 120), int)])
+    assert recommend(study(mostly, configuration("b", noisy(5, 0.5))))[0].answer == "b k=4"
 
 
 @pytest.mark.parametrize("runs", [5, 25])

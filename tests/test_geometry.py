@@ -5,12 +5,13 @@ from samples import blobs
 
 from reseed import Geometry
 from reseed.cache import Cache
-from reseed.geometry import CentredRows, rows
+from reseed.geometry import CentredRows
+from reseed.geometry.device import CPU
 from reseed.lattice import Lattice
 
 
 def test_the_tiled_gram_matrix_is_the_plain_one(monkeypatch):
-    monkeypatch.setattr(rows, "TILE_CELLS", 70)
+    monkeypatch.setattr(CPU, "tile_cells", 70)
     X = blobs(23, 10)[0].astype(np.float32)
     centred = X - X.mean(axis=0, dtype=np.float64)
     assert_allclose(Geometry(X).gram, centred @ centred.T, atol=1e-12)

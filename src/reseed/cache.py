@@ -13,7 +13,7 @@ import xxhash
 from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
-from reseed.errors import ReseedError
+from reseed.errors import Halt, ReseedError
 
 Arrays = Mapping[str, np.ndarray]
 
@@ -115,7 +115,7 @@ def _write(entry: Path, arrays: Arrays) -> None:
         (entry / CHECKSUMS).write_text(json.dumps(checksums))
     except OSError as error:
         shutil.rmtree(entry, ignore_errors=True)
-        raise ReseedError(
+        raise Halt(
             f"Could not write to the cache in {entry.parent} ({error}). Free some disk space, "
             "or set RESEED_CACHE_DIR to another folder."
         ) from error

@@ -1,6 +1,7 @@
 """The `reseed` command. Each action imports what it needs, so that help comes at once."""
 
 import sys
+import warnings
 from collections.abc import Collection
 from importlib.metadata import version
 from pathlib import Path
@@ -8,7 +9,7 @@ from shlex import quote
 from typing import Any
 
 from reseed import usage
-from reseed.errors import ReseedError, did_you_mean
+from reseed.errors import Halt, ReseedError, did_you_mean
 from reseed.sweep.names import split_names
 
 HELP = {"-h", "--help"}
@@ -46,8 +47,9 @@ def export(arguments: list[str]) -> None:
     given: dict[str, Any] = {key.replace(".", "_"): value for key, value in options.items()}
     if options.get("model") in SWITCH:
         given["model"] = SWITCH[options["model"]]
+    given["overwrite"] = bool(_switch(options, "overwrite"))
     result = export(**given)
-    clusters = result.clusters["cluster"]
+    clusters = result.clusters["cluster"].dropna()
     count = clusters[clusters.astype(str) != "-1"].nunique()
     say(f"{result.configuration}: {len(clusters):,} samples in {count:,} clusters.", style="bold")
     say("\n".join([*result.notes, f"\nClusters: {result.path}"]))
@@ -58,18 +60,24 @@ def export(arguments: list[str]) -> None:
 
 def predict(arguments: list[str]) -> None:
     options = _options(arguments, usage.PREDICT, required=("model", "data.path"))
+    from reseed.data.readers import DataFile
     from reseed.results.files import require_known_ending, write_samples
     from reseed.results.predicting import predict
 
     source = Path(options["data.path"]).expanduser()
-    out = Path(options.get("out", f"{source.name.partition('.')[0]}-clusters.csv")).expanduser()
+    out = Path(options.get("out", f"{DataFile(source).name}-clusters.csv")).expanduser()
     require_known_ending(out)
     reading: dict[str, Any] = {k: options.get(f"data.{k}") for k in ("layer", "sheet")}
     reading["transpose"] = _switch(options, "data.transpose")
     reading = {key: value for key, value in reading.items() if value is not None}
-    placed = predict(options["model"], source, fill=bool(_switch(options, "fill")), **reading)
-    write_samples(placed, out, options.get("prefix", "reseed"))
-    print(f"{placed.attrs['configuration']}: placed {len(placed):,} samples.")
+    reading |= {"fill": bool(_switch(options, "fill")), "device": options.get("device", "auto")}
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # the notes say the same
+        placed = predict(options["model"], source, **reading)
+    prefix, overwrite = options.get("prefix", "reseed_predicted"), _switch(options, "overwrite")
+    placed.attrs["notes"] += write_samples(placed, out, prefix, bool(overwrite))
+    print(
+        f"{placed.attrs['configuration']}: placed {len(placed):,} sample{'s' * (len(placed) > 1)}."
+    )
     print("".join(f"  {note}\n" for note in placed.attrs["notes"]) + f"\nClusters: {out}")
 
 
@@ -146,8 +154,10 @@ def main(arguments: list[str] | None = None) -> None:
             raise ReseedError(
                 f"No command {command!r}.{did_you_mean(command, commands)}\n\n{usage.OVERVIEW}"
             )
-    except ReseedError as error:
-        print(f"Error: {error}", file=sys.stderr)
+    except BrokenPipeError:
+        raise SystemExit(1) from None
+    except (ReseedError, OSError) as error:
+        print(f"Error: {Halt.of(error) if isinstance(error, OSError) else error}", file=sys.stderr)
         raise SystemExit(2) from None
     except KeyboardInterrupt:
         print("\nStopped. Finished runs are kept: the same command does the rest.", file=sys.stderr)

@@ -12,6 +12,17 @@ class DoesNotFit(ReseedError):
     """A valid setting that this data is too small or too large for. Presets leave it out."""
 
 
+class Halt(ReseedError):
+    """The store, a disk or a device is out of use, so that every later run would fail too."""
+
+    @classmethod
+    def of(cls, error: OSError) -> "Halt":
+        return cls(
+            f"Could not use {error.filename or 'the disk'} ({error.strerror or error}). Check its "
+            "free space and permissions, and run the command again. Finished runs are kept."
+        )
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence, with a leading space, that offers the near matches; empty if there are none."""
     by_folded = {choice.casefold(): choice for choice in choices}

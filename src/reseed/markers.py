@@ -59,7 +59,7 @@ class _Contrast:
 
     def __init__(self, X: np.ndarray, fold: np.ndarray) -> None:
         self.rows = CentredRows(X, X.mean(axis=0, dtype=np.float64))
-        squares = sum((self.rows[piece] ** 2).sum(axis=0) for piece in self.rows.pieces())
+        squares = sum(self.rows.each(lambda _, block: (block**2).sum(axis=0)))
         varies = X.min(axis=0) < X.max(axis=0)
         self.deviation = np.where(varies, np.sqrt(squares / len(X)), np.inf)
         self.training = 1.0 * (fold[:, None] != np.arange(FOLDS + 1))  # the last column takes all

@@ -5,26 +5,73 @@ whose cores are busy. These threads sleep.
 """
 
 import os
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager
 from functools import cache
+from typing import TypeVar
 
 import numba
+from threadpoolctl import ThreadpoolController
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 LEAST_WORK = 2**18  # cells; for fewer, waking a thread costs more than it saves
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_this_thread = threading.local()
 
 
 def split_among_threads(
     kernel: Callable[..., None], length: int, work: int, *given: object
 ) -> None:
     """Call `kernel(part, *given)` for slices that together cover `length` independent items."""
-    count = min(THREADS, max(work // LEAST_WORK, 1))
+    count = min(THREADS, length, work // LEAST_WORK)
+    if count < 2 or getattr(_this_thread, "busy", False):
+        kernel(slice(0, length), *given)
+        return
     first, *others = (slice(length * i // count, length * (i + 1) // count) for i in range(count))
-    running = [_pool(os.getpid()).submit(kernel, part, *given) for part in others]
-    kernel(first, *given)
+    running = [_pool(os.getpid()).submit(_as_one_part, kernel, part, *given) for part in others]
+    try:
+        _as_one_part(kernel, first, *given)
+    finally:
+        wait(running)
     for task in running:
         task.result()
+
+
+def map_among_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """For NumPy code on pieces that fit in a core's cache. Each keeps its BLAS calls to itself."""
+    if min(THREADS, len(items)) < 2:
+        return list(map(function, items))
+    results: dict[int, list[Result]] = {}
+
+    def run(part: slice) -> None:
+        results[part.start] = list(map(function, items[part]))
+
+    with one_blas_thread():
+        split_among_threads(run, len(items), len(items) * LEAST_WORK)
+    return [result for start in sorted(results) for result in results[start]]
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    return _libraries().limit(limits=1, user_api="blas")
+
+
+def _as_one_part(kernel: Callable[..., None], *given: object) -> None:
+    """A part that split itself again would wait for threads that are all taken."""
+    _this_thread.busy = True
+    try:
+        kernel(*given)
+    finally:
+        _this_thread.busy = False
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 @cache

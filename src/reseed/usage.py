@@ -37,6 +37,7 @@ reseed export: write a configuration's clusters, and the model that places new s
                    default), rare, map or count.
   out=FILE         a .csv, or an .h5ad whose obs gets the columns. Default: in exports/.
   prefix=TEXT      of the columns in an .h5ad. Default: reseed.
+  overwrite=true   replaces files and columns that exist with other contents.
   model=FILE       or false, for none. Default: in exports/.
   data=NAME        which data set, if the experiment has several.
   data.path=FILE   the study's data, if it has moved. Only the model needs it."""
@@ -50,8 +51,10 @@ reseed predict: place new samples in the clusters of a saved model.
   data.layer=NAME      of an .h5ad. Default: the study's.
   data.sheet=NAME      of a workbook. Default: the study's.
   fill=true            lets the study's medians stand in for absent features.
+  device=NAME          auto, cpu or cuda. Default: auto.
   out=FILE             a .csv, or an .h5ad whose obs gets the columns. Default: FILE-clusters.csv.
-  prefix=TEXT          of the columns in an .h5ad. Default: reseed."""
+  prefix=TEXT          of the columns in an .h5ad. Default: reseed_predicted.
+  overwrite=true       replaces a file or columns that exist with other contents."""
 
 IMPORT = """\
 reseed import: add clusters that were made elsewhere to a study, as runs.

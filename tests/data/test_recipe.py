@@ -63,7 +63,8 @@ def test_absent_features_are_named_or_filled(study, container):
     dataset, kept = study(scale=False), [0, 1, 4, 5, 6, 7]
     with pytest.raises(ReseedError, match="lack 2 of the study's 8 features: 'C', 'D'"):
         prepared(dataset, container(COUNTS[:, kept]), GENES[kept])
-    filled = prepared(dataset, container(COUNTS[:, kept]), GENES[kept], fill_absent=True)
+    with pytest.warns(UserWarning, match="medians stand in for 2"):
+        filled = prepared(dataset, container(COUNTS[:, kept]), GENES[kept], fill_absent=True)
     assert_allclose(filled[5], np.where(np.isin(range(8), kept), COUNTS[5], np.median(COUNTS, 0)))
 
 
@@ -73,6 +74,12 @@ def test_only_the_features_that_count_are_needed(study):
     assert_allclose(prepared(dataset, *without_b), dataset.X)
     with pytest.raises(ReseedError, match="'B'"):
         prepared(study(top_features=3, normalize=True), *without_b)
+
+
+def test_features_that_are_called_1_2_3_are_matched_by_name(tmp_path):
+    np.save(tmp_path / "study.npy", COUNTS)
+    dataset = data.load({"path": tmp_path / "study.npy"}, Cache(tmp_path / "cache"))
+    assert_allclose(prepared(dataset, COUNTS[:, ::-1], numbered(8)[::-1]), dataset.X)
 
 
 def test_what_cannot_be_matched_is_refused(study):

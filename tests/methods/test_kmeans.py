@@ -12,7 +12,14 @@ both_paths = pytest.mark.parametrize("gram", [True, False])
 
 
 @pytest.mark.parametrize(
-    ("gram", "shape"), [(True, (150, 400)), (True, (900, 6)), (True, (2700, 20)), (False, (300, 9))]
+    ("gram", "shape"),
+    [
+        (True, (150, 400)),
+        (True, (900, 6)),
+        (True, (2700, 20)),
+        (False, (300, 9)),
+        (False, (4000, 70)),
+    ],
 )
 @pytest.mark.parametrize(
     "settings",
@@ -38,14 +45,15 @@ def test_equals_scikit_learn(gram, shape, settings):
         assert_allclose(ours.cluster_centers_, theirs.cluster_centers_, atol=1e-10)
 
 
+@both_paths
 @pytest.mark.parametrize("seed", range(20))
-def test_empty_clusters_are_refilled_as_scikit_learn_does(seed, monkeypatch):
+def test_empty_clusters_are_refilled_as_scikit_learn_does(gram, seed, monkeypatch):
     # k-means++ almost never leaves a cluster empty, so the start repeats some samples.
     X, _ = blobs(60, 4, seed=seed)
     X[0] += 30  # refilling takes this sample first, from a cluster that it may leave empty
     start = np.random.default_rng(seed).choice(np.arange(1, 7), size=9)
     monkeypatch.setattr(lloyd, "_plus_plus", lambda *_: start)
-    ours = KMeans(9).fit(Geometry(X, gram=True))
+    ours = KMeans(9).fit(Geometry(X, gram=gram))
     theirs = cluster.KMeans(9, init=X[start], n_init=1).fit(X)
     assert same_partition(ours.labels_, theirs.labels_)
     assert ours.inertia_ == pytest.approx(theirs.inertia_)
@@ -58,6 +66,15 @@ def test_float32_gives_the_partition_of_float64(gram):
     assert_array_equal(KMeans(20, random_state=0).fit_predict(Geometry(X, gram=gram)), theirs)
 
 
+@pytest.mark.parametrize("unit", [1e-25, 1, 1e20])
+def test_differences_that_float32_cannot_see_still_decide(unit):
+    X = blobs(400, 3)[0]
+    X[::2] += 20_000
+    theirs = cluster.KMeans(8, n_init=1, tol=0, random_state=0).fit_predict(X)
+    ours = KMeans(8, tol=0, random_state=0).fit_predict(Geometry(X * unit, gram=False))
+    assert_array_equal(ours, theirs)
+
+
 @both_paths
 def test_a_large_offset_changes_nothing(gram):
     X = np.float32([[0], [0.1], [1], [1.1]]) + np.float32(10_000)
@@ -66,7 +83,6 @@ def test_a_large_offset_changes_nothing(gram):
 
 
 @both_paths
-@pytest.mark.filterwarnings("ignore:Number of distinct clusters")
 def test_more_clusters_than_distinct_rows(gram):
     distinct = np.arange(30) % 3
     model = KMeans(7, random_state=0).fit(Geometry(blobs(3, 5)[0][distinct], gram=gram))

@@ -87,5 +87,5 @@ def test_markers_are_genes_and_outlive_the_data(work, monkeypatch, tmp_path):
     assert work.table("markers", "cohort").equals(before)
     assert "has moved or changed" in (work.folder / "reports/cohort/index.html").read_text()
     work.call("report config=som_batch data.path=moved.csv")
-    assert work.table("markers", "cohort")["groups"][0].endswith("toroidal=True")
+    assert work.table("markers", "cohort")["groups"][0].endswith("toroidal=true")
     assert "'config=kmeans k=4'" in work.call("report config=gmm", status=2).err

@@ -47,7 +47,7 @@ def test_every_kind_of_model_gives_its_runs_assignments_without_the_study(work, 
         seen = assignments != -2
         assert_array_equal(read(work, f"{method}.csv")["cluster"][seen], assignments[seen])
         for file in ("shuffled.csv", "turned.tsv"):
-            work.call(f"predict model={method}.npz data.path={file} out=placed.csv")
+            work.call(f"predict model={method}.npz data.path={file} out=placed.csv overwrite=true")
             assert_array_equal(read(work, "placed.csv")["cluster"][seen], assignments[seen])
         in_memory = reseed.predict(work.folder / f"{method}.npz", frame.iloc[[7], ::-1])
         assert in_memory["cluster"][0] == read(work, "placed.csv")["cluster"][7]
@@ -78,6 +78,10 @@ def test_an_h5ad_gets_columns_and_keeps_all_else(work, monkeypatch):
         assert_array_equal(saved.obs["reseed_consistency"], own["consistency"])
         assert (cells[saved.obs_names].X != saved.X).nnz == 0
         assert (saved.uns["note"], saved.obs["kind"].nunique()) == ("mine", 5)
+    work.call("export out=cells.h5ad prefix=other")
+    assert {"reseed_cluster", "other_cluster"} < set(anndata.read_h5ad("cells.h5ad").obs)
+    anndata.AnnData(obs=obs.add_suffix("_row")).write_h5ad("own.h5ad")
+    assert "'kind_row', with other" in work.call("export out=own.h5ad prefix=kind", status=2).err
     assert reseed.predict(exported.model, cells)["cluster"].tolist() == table["cluster"].tolist()
 
 
@@ -88,14 +92,25 @@ def test_no_file_of_the_users_is_overwritten_and_ids_stay_text(work, monkeypatch
     )
     original = (work.folder / "cohort.csv").read_bytes()
     work.call(f"run method=kmeans k=3 {DATA}")
+    work.call("export out=mine.csv")
+    work.call("export out=mine.csv")
+    edited = (work.folder / "mine.csv").read_text("utf-8").replace(",0,", ",T cell,")
+    (work.folder / "mine.csv").write_text(edited, "utf-8")
+    assert "overwrite=true" in work.call("export out=mine.csv", status=2).err
+    assert (work.folder / "mine.csv").read_text("utf-8") == edited
     for key in ("out", "model"):
         assert "exists" in work.call(f"export {key}=cohort.csv", status=2).err
     assert (work.folder / "cohort.csv").read_bytes() == original
+    work.write_data("nameless.csv")
+    work.call("run method=kmeans k=3 data.path=nameless.csv")
+    anndata.AnnData(np.zeros((90, 1))).write_h5ad(work.folder / "from 0.h5ad")
+    assert "cannot be matched" in work.call("export name=nameless 'out=from 0.h5ad'", status=2).err
+    work.store.client.delete_experiment(work.store.experiment("nameless").id)
     assert ".csv or .h5ad" in work.call("export out=clusters.xlsx", status=2).err
 
     (work.folder / "cohort.csv").unlink()
     monkeypatch.setenv("RESEED_CACHE_DIR", str(work.folder / "empty cache"))
-    assert "No model is saved" in work.call("export").out
+    assert "No new model is saved" in work.call("export").out
     assert read(work, "exports/cohort/kmeans-k-3/clusters.csv")["id"][:2].tolist() == [
         "'=1+1",
         "007",

@@ -1,13 +1,13 @@
 """From runs in the store to tables."""
 
 import shutil
-import socket
 import time
 from contextlib import contextmanager
 from dataclasses import replace
 
 import psutil
 import pytest
+from services.processes import kill_tree, listens, unused_port, wait_until
 from workspace import SCRIPTED, Workspace
 
 from reseed.tracking import RunResult
@@ -115,25 +115,13 @@ def test_runs_of_a_later_format_are_refused(work):
     assert "Upgrade reseed" in work.call("report", status=2).err
 
 
-def unused_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
 @contextmanager
 def serving(process, port):
-    server = psutil.Process(process.pid)
     try:
-        for _ in range(600):
-            assert process.poll() is None, process.communicate()
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.2)
-        yield server
+        wait_until(lambda: listens(port), process)
+        yield psutil.Process(process.pid)
     finally:
-        for member in [*server.children(recursive=True), server]:
-            member.kill()
+        kill_tree(process)
         process.communicate()
 
 

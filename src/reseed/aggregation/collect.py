@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from reseed.aggregation.configuration import Configuration
+from reseed.aggregation.configuration import Configuration, hardest
 from reseed.aggregation.study import Study, require_classes
 from reseed.errors import ReseedError, did_you_mean
 from reseed.tracking import DataRecord, Experiment, Store, StoredRun, SweepRecord
@@ -106,12 +106,8 @@ def _configurations(source: Source, data: DataRecord) -> Iterator[Configuration]
     for family in families.values():
         found = dict(filter(None, (_replicates(source, data, runs) for runs in family.values())))
         whole = next((c for c in found if not c.resampling), None)
-        # Other samples are a harder test than other features, and both than other seeds.
-        hardest = sorted(
-            found, key=lambda c: (c is whole, "subsample=" not in c.resampling, c.config)
-        )
         for c in found:
-            judges = hardest[0] if c is whole else c
+            judges = hardest([*found]) if c is whole else c
             c.judge(judges, found[judges])
             c.resamples = None if c is whole else whole
             yield c

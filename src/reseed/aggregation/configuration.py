@@ -7,9 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from reseed import metrics
+from reseed.aggregation.pairs import Pairs
 from reseed.aggregation.trust import Trust
 from reseed.lattice import Lattice
 from reseed.tracking import StoredRun
+
+ENOUGH_RUNS = 3
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Configuration:
     sweep: str | None  # set only when sweeps are compared
     runs: list[StoredRun]
     sound: np.ndarray  # (n_runs,), false for a degenerate run
-    pairs: metrics.Agreement[np.ndarray]  # (n_sound, n_sound) each
+    pairs: Pairs  # of the sound runs
     representative: Representative
     capture: np.ndarray  # (n_runs, n_classes), as are the next three
     purity: np.ndarray
@@ -60,10 +63,8 @@ class Configuration:
         exhibits: Callable[[StoredRun], dict[str, np.ndarray]],
     ) -> "Configuration":
         sound = np.array([not metrics.is_degenerate(partition) for partition in partitions])
-        pairs, typical = metrics.Agreement(np.empty((0, 0)), np.empty((0, 0))), 0
-        if sound.any():
-            pairs = metrics.pairwise_agreement(partitions[sound])
-            typical = _typical(runs, sound, pairs.nmi.sum(axis=1))
+        pairs = Pairs(partitions if sound.all() else partitions[sound])
+        typical = _typical(runs, sound, pairs)
         shown = Representative(runs[typical], partitions[typical].copy(), exhibits(runs[typical]))
 
         n_classes = 0 if labels is None else labels.max() + 1
@@ -88,10 +89,14 @@ class Configuration:
     def judge(self, judges: "Configuration", partitions: np.ndarray) -> None:
         """Set `trust` from the runs of this or another configuration, and their partitions."""
         others = partitions[[run is not self.representative.run for run in judges.runs]]
-        if len(others) and self.sound.any():
+        if len(others) and self.has_clusters:
             runs = f"{len(others):,} {'other ' * (judges is self)}run{'s' * (len(others) > 1)}"
             against = f"{runs} with {judges.resampling}" if judges.resampling else runs
             self.trust = Trust.of(self.representative.partition, others, against)
+
+    @property
+    def has_clusters(self) -> bool:
+        return self.representative.run.metrics["clusters"] > 1
 
     @property
     def partition(self) -> np.ndarray:
@@ -155,8 +160,7 @@ class Configuration:
     @cached_property
     def prototypes(self) -> int:
         """The capacity that was set, or else the median number of clusters found."""
-        counts = self.metric("prototypes" if self.has_fixed_capacity else "clusters")
-        return round(np.quantile(counts, 0.5, method="lower"))
+        return _counts(self.runs)[1]
 
     @property
     def noise_share(self) -> float:
@@ -177,14 +181,34 @@ class Configuration:
 
     def scores(self, name: str) -> np.ndarray:
         """`nmi` or `ari` of each pair of sound runs; any other metric of each sound run."""
-        if name not in self.pairs._fields:
-            return self.metric(name)[self.sound]
-        matrix = getattr(self.pairs, name)
-        return matrix[np.triu_indices(len(matrix), 1)]
+        return (
+            self.pairs.scores[name] if name in self.pairs.scores else self.metric(name)[self.sound]
+        )
 
 
-def _typical(runs: list[StoredRun], sound: np.ndarray, agreement: np.ndarray) -> int:
-    """The sound run that agrees best. If runs find their own number, one with the median number."""
+def hardest(configurations: list[Configuration]) -> Configuration:
+    """Other samples test more than other features, and both more than other seeds.
+
+    A test on very few runs says less than an easier one on enough of them.
+    """
+
+    def severity(c: Configuration) -> tuple[float, ...]:
+        shares = (
+            float(c.runs[0].params.get(key, 1)) for key in ("subsample", "subsample_features")
+        )
+        return -min(len(c.runs), ENOUGH_RUNS), *shares
+
+    return min(configurations, key=severity)
+
+
+def _counts(runs: list[StoredRun]) -> tuple[np.ndarray, int]:
+    """Each run's capacity, or else its number of clusters; and the lower median of these."""
     counts = np.array([run.metrics.get("prototypes", run.metrics["clusters"]) for run in runs])
-    usual = counts[sound] == np.quantile(counts, 0.5, method="lower")
-    return int(np.flatnonzero(sound)[np.lexsort((-agreement.round(9), ~usual))[0]])
+    return counts, round(np.quantile(counts, 0.5, method="lower"))
+
+
+def _typical(runs: list[StoredRun], sound: np.ndarray, pairs: Pairs) -> int:
+    """Of the runs with the median count, the sound one that agrees best with the others."""
+    (counts, median), agreement = _counts(runs), np.full(len(runs), -1.0)
+    agreement[sound] = pairs.mean_of_runs("nmi").round(9)
+    return int(np.lexsort((-agreement, counts != median))[0])

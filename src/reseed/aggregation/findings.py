@@ -10,7 +10,7 @@ from reseed.aggregation.configuration import Configuration
 from reseed.aggregation.contest import Contest
 from reseed.aggregation.resampling import mean_coverage, mean_score
 from reseed.aggregation.study import LEAST_CLUSTER_SIZE, Study
-from reseed.aggregation.wording import listing
+from reseed.aggregation.wording import baselines, listing
 
 RECOVERED = 0.5  # the effective coverage from which a class counts as recovered
 
@@ -73,12 +73,21 @@ def _recovery(study: Study) -> Iterator[str]:
 
 
 def _losses(study: Study) -> Iterator[str]:
-    best = np.max([np.zeros(len(study.class_sizes)), *(c.coverage for c in study.ranked)], axis=0)
+    if not study.ranked:
+        return
+    coverage = np.array([c.coverage for c in study.ranked])
+    best, leaders = coverage.max(axis=0), [study.ranked[i] for i in coverage.argmax(axis=0)]
     lost = [index for index in np.argsort(best, kind="stable") if best[index] < RECOVERED]
     if not lost:
         yield f"None: some configuration covers each class to at least {RECOVERED}."
         return
-    names = listing((f"{_classes(study, [i])} (at best {best[i]:.2f})" for i in lost), 8)
+    names = listing(
+        (
+            f"{_classes(study, [i])} (at best {best[i]:.3f}; {baselines(leaders[i], [i])})"
+            for i in lost
+        ),
+        8,
+    )
     yield f"No ranked configuration reaches an effective coverage of {RECOVERED} for {names}."
 
 
@@ -91,8 +100,9 @@ def _at_equal_capacity(study: Study) -> Iterator[str]:
     measures = {"pairwise ARI": lambda c: mean_score(c, "ari")}
     if study.labelled:
         measures["rare-class coverage"] = lambda c: mean_coverage(c, study.rare)
+    drawn = {c.prototypes for c in study.drawn}
     for (budget, _), entrants in sorted(budgets.items()):
-        if len(entrants) > 1:
+        if len(entrants) > 1 and budget in drawn:
             contests = {name: Contest.among(entrants.values(), m) for name, m in measures.items()}
             results = [contest.outcome(name) for name, contest in contests.items() if contest]
             among = listing((c.series for c in entrants.values()), 8)
@@ -107,11 +117,18 @@ def cautions(study: Study) -> Iterator[str]:
     if study.data.synthetic:
         yield "This data is synthetic."
     yield from study.missing
-    counter = study.counter  # for which one cluster is an answer
+    if len(study.drawn) < len(study.configurations):
+        yield (
+            f"Figures, comparisons and rare groups take {len(study.drawn)} of the "
+            f"{len(study.configurations):,} configurations. Rankings and other tables take all."
+        )
+    counter = study.count_estimator  # for which one cluster is an answer
     if flagged := [c for c in study.configurations if not c.sound.all() and c is not counter]:
         counts = (f"{c.title} ({(~c.sound).sum()} of {len(c.runs)})" for c in flagged)
         yield f"Runs with fewer than two clusters get no agreement score: {listing(counts)}."
-    if fine := [c.title for c in study.configurations if c.sound.any() and c not in study.ranked]:
+    if fine := [
+        c.title for c in study.configurations if c.sound.mean() > 0.5 and c not in study.ranked
+    ]:
         yield (
             f"Not ranked, because clusters of under {LEAST_CLUSTER_SIZE} samples on average score "
             f"well on any data: {listing(fine)}."

@@ -12,7 +12,7 @@ from reseed.aggregation.trust import DISSOLVED, STABLE
 SMALL = 0.05  # of the samples
 LEAST_SIZE = 3
 LEAST_OTHER_RUNS = 2
-STABLE_ALONE = 0.9  # for a group that only one method and capacity has
+STABLE_ALONE, LEAST_SIZE_ALONE = 0.95, 8  # for a group that nothing else confirms
 
 
 @dataclass(frozen=True)
@@ -31,12 +31,19 @@ def rare_groups(configurations: list[Configuration]) -> list[RareGroup]:
     kept: list[RareGroup] = []
     taken = np.zeros(len(configurations[0].partition) if configurations else 0, bool)
     for group in candidates:
-        witnesses = {(c.method, c.prototypes) for c in group.found_by}
-        alone = group.jaccard >= STABLE_ALONE and not group.configuration.is_map
-        if (len(witnesses) > 1 or alone) and taken[group.samples].mean() < DISSOLVED:
+        if _is_confirmed(group) and taken[group.samples].mean() < DISSOLVED:
             kept.append(group)
             taken[group.samples] = True
     return kept
+
+
+def _is_confirmed(group: RareGroup) -> bool:
+    """Methods of one capacity cut even structureless data alike, so they confirm nothing."""
+    capacities = [c.prototypes for c in group.found_by if c.has_fixed_capacity]
+    kinds = {None if c.has_fixed_capacity else c.method for c in group.found_by}
+    alone = group.jaccard >= STABLE_ALONE and len(group.samples) >= LEAST_SIZE_ALONE
+    across_capacities = max(capacities, default=0) >= 2 * min(capacities, default=1)
+    return across_capacities or len(kinds) > 1 or (alone and not group.configuration.is_map)
 
 
 def _candidates(own: Configuration, configurations: list[Configuration]) -> list[RareGroup]:

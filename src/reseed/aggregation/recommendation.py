@@ -2,16 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from reseed.aggregation.configuration import Configuration
+from reseed import metrics
+from reseed.aggregation.configuration import Configuration, hardest
 from reseed.aggregation.contest import Contest
 from reseed.aggregation.resampling import Estimate, mean_coverage, mean_score
 from reseed.aggregation.study import Study
 from reseed.aggregation.wording import listing, with_interval
 
+SHUFFLES = 39
 READABLE = 0.1  # the most topographic error
 MOST_NOISE = 0.25  # runs that agree mainly on what to discard are no answer
 REPRODUCIBILITY, RARE, MAP, COUNT = "reproducibility", "rare classes", "map", "number of clusters"
@@ -27,6 +30,7 @@ class Advice(NamedTuple):
     interval: tuple[float, float] = (np.nan, np.nan)
 
 
+@lru_cache(maxsize=16)
 def recommend(study: Study) -> list[Advice]:
     rare = _for_rare_classes(study) if study.labelled else _for_rare_groups(study)
     return [_for_reproducibility(study), rare, _for_a_map(study), _count(study)]
@@ -36,41 +40,56 @@ def in_focus(study: Study) -> list[Configuration]:
     """The configurations whose clusters the report shows one by one."""
     advised = (advice.configuration for advice in recommend(study))
     chosen = study.asked_for or [c for c in advised if c] or study.ranked[:1]
-    return [c for c in dict.fromkeys(chosen) if c.sound.any()]
+    return [c for c in dict.fromkeys(chosen) if c.has_clusters]
 
 
 def _for_reproducibility(study: Study) -> Advice:
     entrants = [c for c in study.ranked if len(c.scores("ari")) and c.noise_share <= MOST_NOISE]
-    resampled = [c for c in entrants if c.resampling]
-    contest = Contest.among(resampled or entrants, lambda c: mean_score(c, "ari"))
+    test = hardest(entrants).resampling if entrants else ""
+    contest = Contest.among(
+        (c for c in entrants if c.resampling == test), partial(mean_score, score="ari")
+    )
     if not contest:
         hint = "No configuration has two sound runs with little noise. Add 'seed=range(25)'."
         return Advice(REPRODUCIBILITY, "none yet", [hint])
     leader = contest.leader
-    if resampled:
-        reasons = [f"Of those run with {leader.resampling}, it agrees best: ARI {contest.score}."]
-    else:
-        reasons = [
-            f"Its seeds agree best: ARI {contest.score}.",
-            "Whether it holds with other samples is untested: add subsample=0.8.",
-        ]
-    reasons[1:1] = contest.doubts()
+    subject = f"Of those run with {test}, it agrees" if test else "Its seeds agree"
+    reasons = [f"{subject} best: ARI {contest.score}.", *contest.doubts()]
+    if "subsample=" not in test:
+        reasons.append("Whether it holds with other samples is untested: add subsample=0.8.")
     return _advice(REPRODUCIBILITY, leader.whole, reasons, "pairwise ARI", contest.estimate)
 
 
 def _for_rare_classes(study: Study) -> Advice:
     contest = Contest.among(study.distinct, lambda c: mean_coverage(c, study.rare, held_out=True))
     names = listing(f"'{study.data.classes[index]}'" for index in study.rare)
-    if not contest or contest.estimate.value <= contest.leader.chance[study.rare].mean():
-        hint = f"Nothing covers {names} better than chance. Try a larger capacity."
+    if not contest or not _beats_chance(study, contest.leader, contest.estimate.value):
+        hint = f"On held-out samples, nothing covers {names} clearly better than by chance."
         return Advice(RARE, "none", [hint])
-    leader = contest.leader
-    reason = (
-        f"It covers {names} best on held-out samples: {contest.score}. On the samples that name "
-        f"the clusters it has {leader.coverage[study.rare].mean():.3f}, and with shuffled labels "
-        f"{leader.chance[study.rare].mean():.3f}."
+    reasons = [f"It covers {names} {_best(study, contest)}", *contest.doubts()]
+    return _advice(RARE, contest.leader, reasons, "held-out coverage", contest.estimate)
+
+
+def _beats_chance(study: Study, c: Configuration, held_out: float) -> bool:
+    """Against the same score on shuffled labels, unless it is plainly beyond their reach."""
+    assert study.data.labels is not None
+    rng = np.random.default_rng(0)
+    shuffled = (metrics.Classes(rng.permutation(study.data.labels)) for _ in range(SHUFFLES))
+    scores = (
+        metrics.effective_coverage(*labels.held_out(c.partition[None])) for labels in shuffled
     )
-    return _advice(RARE, leader, [reason, *contest.doubts()], "held-out coverage", contest.estimate)
+    plain = held_out > max(0.5, c.chance[study.rare].mean()) or len(study.class_sizes) == 1
+    return plain or all(held_out > score[study.rare].mean() for score in scores)
+
+
+def _best(study: Study, contest: Contest) -> str:
+    coverage, chance = (
+        s[study.rare].mean() for s in (contest.leader.coverage, contest.leader.chance)
+    )
+    return (
+        f"best on held-out samples: {contest.score}. On the samples that name the clusters it has "
+        f"{coverage:.3f}, against {chance:.3f} with shuffled labels."
+    )
 
 
 def _for_rare_groups(study: Study) -> Advice:
@@ -92,29 +111,27 @@ def _for_rare_groups(study: Study) -> Advice:
 
 def _for_a_map(study: Study) -> Advice:
     maps = [c for c in study.distinct if c.is_map]
-    if not maps:
-        return Advice(MAP, "none run", ["To make one: method=som_batch."])
     errors = {c: mean_score(c, "topographic_error") for c in maps}
     readable = [c for c in maps if errors[c].value <= READABLE]
+
+    def merit(c: Configuration) -> Estimate:
+        if readable and study.labelled:
+            return mean_coverage(c, study.rare, held_out=True)
+        return -(mean_score(c, "quantization_error") if readable else errors[c])
+
+    if not (contest := Contest.among(readable or maps, merit)):
+        return Advice(MAP, "none run", ["To make one: method=som_batch."])
+    leader, reason = contest.leader, "Of the maps in good order, it lies closest to the data."
     if not readable:
-        leader = min(maps, key=lambda c: errors[c].value)
-        reason = f"No map has a topographic error within {READABLE}. This has the lowest"
+        reason = f"No map has a topographic error within {READABLE}, and this one comes closest."
     elif study.labelled:
-        leader = max(readable, key=lambda c: mean_coverage(c, study.rare, held_out=True).value)
-        coverage = with_interval(mean_coverage(leader, study.rare, held_out=True))
-        reason = (
-            f"Of the maps in good order, it has the best held-out coverage of the rare classes, "
-            f"{coverage}. Its topographic error is"
-        )
-    else:
-        leader = min(readable, key=lambda c: c.metric("quantization_error").mean())
-        reason = "Of the maps in good order, it lies closest to the data. Its topographic error is"
-    reasons = [f"{reason} {with_interval(errors[leader])}."]
-    return _advice(MAP, leader, reasons, "topographic error", errors[leader])
+        reason = f"Of the maps in good order, it covers the rare classes {_best(study, contest)}"
+    reasons = [reason, f"Its topographic error is {with_interval(errors[leader])}."]
+    return _advice(MAP, leader, reasons + contest.doubts(), "topographic error", errors[leader])
 
 
 def _count(study: Study) -> Advice:
-    if not (chosen := study.counter):
+    if not (chosen := study.count_estimator):
         return Advice(COUNT, "not estimated", ["To estimate it: method=gap 'seed=range(5)'."])
     counts = chosen.metric("clusters").astype(int)
     count = chosen.prototypes

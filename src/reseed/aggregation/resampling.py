@@ -5,6 +5,7 @@ taking the pairs of what was drawn, keeps that dependence.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -29,6 +30,9 @@ class Estimate:
         low, high = np.quantile(self.draws, TAILS)
         return float(low), float(high)
 
+    def __neg__(self) -> "Estimate":
+        return Estimate(-self.value, -self.draws)
+
     def __sub__(self, other: "Estimate") -> "Estimate":
         return Estimate(self.value - other.value, self.draws - other.draws)
 
@@ -37,17 +41,19 @@ class Estimate:
         return round((self - other).interval[0], 9) > 0
 
 
+@lru_cache(maxsize=1024)
 def mean_score(configuration: Configuration, score: str) -> Estimate:
     """Of one of `Configuration.scores`."""
     values = configuration.scores(score)
     if not len(values):
         return Estimate(np.nan, np.full(DRAWS, np.nan))
     counts = _draw_counts(configuration, int(configuration.sound.sum()))
-    if score in configuration.pairs._fields:
-        draws = mean_over_pairs(getattr(configuration.pairs, score), counts)
+    if score in configuration.pairs.scores:
+        draws = configuration.pairs.mean(score, counts)
     else:
         draws = counts @ values / len(values)
-    return Estimate(values.mean(), _widened(values.mean(), draws, counts.shape[1], least=-1))
+    bounds = (0, np.inf) if score == "quantization_error" else (-1, 1)
+    return Estimate(values.mean(), _widened(values.mean(), draws, counts.shape[1]).clip(*bounds))
 
 
 def mean_coverage(c: Configuration, classes: list[int], *, held_out: bool = False) -> Estimate:
@@ -66,25 +72,16 @@ def _coverage_draws(
 ) -> np.ndarray:
     capture, purity = (s[:, classes] for s in (c.held_out if held_out else (c.capture, c.purity)))
     draws = metrics.effective_coverage(capture, purity, _draw_counts(c, len(c.runs)))
-    return _widened(metrics.effective_coverage(capture, purity), draws, len(c.runs), least=0)
+    return _widened(metrics.effective_coverage(capture, purity), draws, len(c.runs)).clip(0, 1)
 
 
-def _widened(value: float | np.ndarray, draws: np.ndarray, n_runs: int, least: int) -> np.ndarray:
+def _widened(value: float | np.ndarray, draws: np.ndarray, n_runs: int) -> np.ndarray:
     """As Student's t widens the normal: few runs also say little about their own spread."""
     factor = stdtrit(max(n_runs - 1, 1), TAILS[1]) / ndtri(TAILS[1])
-    return np.clip(value + factor * (draws - value), least, 1)
+    return value + factor * (draws - value)
 
 
-def mean_over_pairs(agreement: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """For each row of `counts`, which says how often each run was drawn.
-
-    A run drawn twice is not paired with itself, which would count as perfect agreement.
-    """
-    between_runs = agreement - np.diag(agreement.diagonal())
-    pairs = counts.sum(axis=1) ** 2 - (counts**2).sum(axis=1)
-    return ((counts @ between_runs) * counts).sum(axis=1) / pairs
-
-
+@lru_cache(maxsize=2)
 def _draw_counts(configuration: Configuration, n_runs: int) -> np.ndarray:
     """(DRAWS, n_runs). Seeded by the configuration, so that a report never changes by itself."""
     if configuration.deterministic:
@@ -93,6 +90,7 @@ def _draw_counts(configuration: Configuration, n_runs: int) -> np.ndarray:
         return np.full((DRAWS, n_runs), np.nan)
     rng = np.random.default_rng(int(configuration.runs[0].identity.key[:16], 16))
     # Drawing n - 1 runs undoes the narrowness of the plain bootstrap on few of them.
-    counts = rng.multinomial(n_runs - 1, np.full(n_runs, 1 / n_runs), 2 * DRAWS)
+    spare = DRAWS if n_runs < 2 * MIN_RUNS else 10  # for the draws that hit one run every time
+    counts = rng.multinomial(n_runs - 1, np.full(n_runs, 1 / n_runs), DRAWS + spare)
     with_a_pair = counts[counts.max(axis=1) < n_runs - 1]
     return with_a_pair[:DRAWS] * n_runs / (n_runs - 1)

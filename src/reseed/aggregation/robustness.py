@@ -7,7 +7,8 @@ import pandas as pd
 from scipy.stats import mannwhitneyu
 
 from reseed.aggregation.configuration import Configuration
-from reseed.aggregation.resampling import Estimate, mean_coverage, mean_over_pairs, mean_score
+from reseed.aggregation.pairs import ALL_PAIRED
+from reseed.aggregation.resampling import Estimate, mean_coverage, mean_score
 from reseed.aggregation.study import Study
 from reseed.aggregation.tables import identify, spread
 
@@ -22,11 +23,11 @@ def comparisons(study: Study) -> pd.DataFrame:
 
     Pairs are those of equal capacity and, if they are not too many, all at default settings.
     """
-    plain = [c for c in study.configurations if not c.variant] or study.configurations
+    plain = [c for c in study.drawn if not c.variant] or study.drawn
     free = set(plain if len(plain) <= MAX_FREELY_COMPARED else [])
     rows = []
     for score in PAIRWISE + (WITH_LABELS if study.labelled else ()):
-        scored = {c: _values_and_mean(study, c, score) for c in study.configurations}
+        scored = {c: _values_and_mean(study, c, score) for c in study.drawn}
         means = {c: mean for c, (values, mean) in scored.items() if len(values) and c.sound.any()}
         for a, b in combinations(sorted(means, key=lambda c: -means[c].value), 2):
             alike = a.prototypes == b.prototypes and a.resampling == b.resampling
@@ -68,13 +69,13 @@ def convergence(study: Study) -> pd.DataFrame:
     corrects for that, and is what a new set of so many seeds would show.
     """
     rows: list[dict] = []
-    for c in study.configurations:
+    for c in (c for c in study.drawn if c.sound.sum() <= ALL_PAIRED):
         n_runs = int(c.sound.sum())
         ranks = np.random.default_rng(0).random((SUBSETS, n_runs)).argsort(axis=1)
         for size in np.unique(np.linspace(2, n_runs, 30).round()) if n_runs > 2 else []:
             row = identify(study, c) | {"seeds": int(size)}
             for score in PAIRWISE:
-                means = mean_over_pairs(getattr(c.pairs, score), 1.0 * (ranks < size))
+                means = c.pairs.mean(score, 1.0 * (ranks < size))
                 row |= spread(score, means)
                 unseen = 1 - size / n_runs
                 row[f"{score}_error"] = row[f"{score}_std"] / np.sqrt(unseen or np.nan)

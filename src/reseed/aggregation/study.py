@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from reseed.tracking import DataRecord, MarkerRecord
 RARE_CLASSES = 3
 WELL_OCCUPIED = 0.8
 LEAST_CLUSTER_SIZE = 3
+MOST_DRAWN = 60
 
 
 @dataclass(eq=False)
@@ -36,22 +38,35 @@ class Study:
     def labelled(self) -> bool:
         return self.data.labels is not None
 
-    @property
+    @cached_property
     def ranked(self) -> list[Configuration]:
-        """Those that may win a ranking: not degenerate, and not mere lists of the samples."""
-        sound = [c for c in self.configurations if c.sound.any()]
+        """Those that may win: mostly not degenerate, and not mere lists of the samples."""
+        sound = [c for c in self.configurations if c.sound.mean() > 0.5]
         most = len(self.data.ids) / LEAST_CLUSTER_SIZE
         return [c for c in sound if c.metric("clusters").mean() <= most] or sound
 
-    @property
+    @cached_property
     def distinct(self) -> list[Configuration]:
         """The ranked ones, without those that only resample another."""
-        ranked = self.ranked
-        return [c for c in ranked if c.resamples not in ranked]
+        ranked = set(self.ranked)
+        return [c for c in self.ranked if c.resamples not in ranked]
+
+    @cached_property
+    def drawn(self) -> list[Configuration]:
+        """Those that figures and comparisons have room for: of too many, an even spread."""
+        return _spread(self.configurations)
 
     @cached_property
     def rare_groups(self) -> list[RareGroup]:
-        return rare_groups(self.distinct)
+        return rare_groups(_spread(self.distinct))
+
+    @property
+    def rare_group_of_samples(self) -> np.ndarray:
+        """An index into `rare_groups`, or -1."""
+        groups = np.full(len(self.data.ids), -1)
+        for index, group in reversed([*enumerate(self.rare_groups)]):
+            groups[group.samples] = index
+        return groups
 
     @property
     def by_size(self) -> list[int]:
@@ -66,7 +81,7 @@ class Study:
         return [self.data.classes.index(name) for name in named] or smallest
 
     @property
-    def counter(self) -> Configuration | None:
+    def count_estimator(self) -> Configuration | None:
         """The configuration that estimates the number of clusters: the one that looked farthest."""
         curves = {c: c.representative.exhibits.get("gaps", ()) for c in self.configurations}
         best = max(curves, key=lambda c: (len(curves[c]), not c.resampling))
@@ -91,6 +106,16 @@ class Study:
         maps = [c for c in self.maps if not c.resamples]
         best = {(c.method, c.qualifier): c for c in sorted(maps, key=merit)}
         return [c for c in maps if c in best.values()]
+
+
+def _spread(configurations: list[Configuration]) -> list[Configuration]:
+    """As many of each method as can be, evenly over its settings."""
+    methods = [list(own) for _, own in groupby(configurations, lambda c: c.method)]
+    chosen: list[Configuration] = []
+    for done, own in enumerate(sorted(methods, key=len)):
+        count = min(len(own), (MOST_DRAWN - len(chosen)) // (len(methods) - done))
+        chosen += [own[round(place)] for place in np.linspace(0, len(own) - 1, count)]
+    return [c for c in configurations if c in chosen]
 
 
 def require_classes(names: list[str] | None, data: list[DataRecord]) -> None:

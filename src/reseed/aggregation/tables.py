@@ -163,7 +163,7 @@ def pairs(study: Study) -> pd.DataFrame:
     frames = []
     for c in study.configurations:
         seeds = np.array([run.identity.seed for run in c.runs])[c.sound]
-        a, b = np.triu_indices(len(seeds), 1)
+        a, b = c.pairs.runs.T
         scores = {"seed_a": seeds[a], "seed_b": seeds[b], "nmi": c.scores("nmi")}
         frames.append(pd.DataFrame(identify(study, c) | scores | {"ari": c.scores("ari")}))
     return pd.concat([frame for frame in frames if len(frame)] or frames[:1])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from reseed.aggregation.configuration import Configuration
 from reseed.aggregation.resampling import Estimate
 
 
@@ -20,3 +21,8 @@ def interval(low: float, high: float) -> str:
 def with_interval(estimate: Estimate) -> str:
     bounds = interval(*estimate.interval)
     return f"{estimate.value:.3f}" + (f" (95% interval {bounds})" if bounds else "")
+
+
+def baselines(configuration: Configuration, classes: list[int]) -> str:
+    held_out, chance = configuration.held_out_coverage, configuration.chance
+    return f"held out {held_out[classes].mean():.3f}, chance {chance[classes].mean():.3f}"

@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from reseed.data.readers.roles import Role, choose, folded, role
-from reseed.data.table import Table, listing, numbered
+from reseed.data.table import Table, are_numbered, listing
 from reseed.errors import ReseedError
 
 MIN_COMPARED = 20  # samples; on fewer, a feature may equal the labels by chance
@@ -107,7 +107,7 @@ def _id_column(ids: np.ndarray, rows: list[list[str]], source: str) -> int:
         names = listing([header[i] for i in (key, *tied)])
         raise ReseedError(f"In {source}, {names} could each be the ids. Call the right one 'id'.")
     doubtful = "0" in columns[key] or role(header[key], None) is not Role.ID
-    if doubtful and matches[key] < len(samples) and (ids == numbered(len(ids))).all():
+    if doubtful and matches[key] < len(samples) and are_numbered(ids):
         raise ReseedError(
             f"The data's samples are merely numbered 1 to {len(samples):,}, and {source} lacks "
             "some of these numbers, so a join could shift the labels. Give both files the same ids."

@@ -1,5 +1,6 @@
 """A study's preprocessing, with what it learned, for samples that the study never saw."""
 
+import warnings
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +11,7 @@ from scipy import sparse
 from reseed.cache import Arrays
 from reseed.data.cleaning import fill_missing, has_gaps, settle
 from reseed.data.preprocessing import BY_WHOLE_SAMPLES, Learned, preprocess
-from reseed.data.table import Table, listing, numbered
+from reseed.data.table import Table, are_numbered, listing
 from reseed.errors import ReseedError
 
 PREFIX = "recipe_"
@@ -36,7 +37,7 @@ class Recipe:
 
     @property
     def has_names(self) -> bool:
-        return not _are_numbered(self.features)
+        return not are_numbered(self.features)
 
     def apply(self, table: Table, *, fill_absent: bool = False) -> None:
         """In place. Features are matched by name, and the table's notes say what was done."""
@@ -50,10 +51,15 @@ class Recipe:
                 table.notes.append(f"Samples with no values are left out: {names}.")
                 table.keep(samples=~empty)
             fill_missing(table, self.steps.get("missing", "median"), self.medians)
-        preprocess(table, self.steps, self.learned)
+        try:
+            preprocess(table, self.steps, self.learned)
+        except ReseedError as error:  # whose remedy is for a study, which can change its steps
+            cause = str(error).partition(". If ")[0]
+            raise ReseedError(f"{cause}. Give the samples as raw as the study's were.") from None
 
     def _align(self, table: Table, fill_absent: bool) -> None:
-        if _are_numbered(table.features) or not self.has_names:
+        nameless = are_numbered(table.features) or not self.has_names
+        if nameless and sorted(table.features) != sorted(self.features):
             self._take_in_order(table)
             return
         places = {name: column for column, name in enumerate(_distinct(table.features))}
@@ -105,10 +111,7 @@ class Recipe:
                 f"These samples lack {fact}. Add them, or set fill=true to use the study's medians."
             )
         table.notes.append(f"The study's medians stand in for {fact}.")
-
-
-def _are_numbered(names: np.ndarray) -> bool:
-    return np.array_equal(names, numbered(len(names)))
+        warnings.warn(table.notes[-1], stacklevel=6)
 
 
 def _distinct(names: np.ndarray) -> list[tuple[str, int]]:

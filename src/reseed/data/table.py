@@ -91,6 +91,10 @@ def numbered(count: int, prefix: str = "") -> np.ndarray:
     return np.array([f"{prefix}{number}" for number in range(1, count + 1)], dtype=str)
 
 
+def are_numbered(names: np.ndarray) -> bool:
+    return np.array_equal(names, numbered(len(names)))
+
+
 def listing(names: Sequence[str] | np.ndarray, limit: int = 10) -> str:
     """The first few names, quoted, for a note or an error."""
     shown = ", ".join(repr(str(name)) for name in names[:limit])

@@ -11,6 +11,7 @@ from sklearn.utils import check_array
 
 from reseed.cache import Cache, digest
 from reseed.geometry.components import MAX_SCATTER_FEATURES, principal_axes
+from reseed.geometry.device import Device, choose_device
 from reseed.geometry.neighbours import neighbours_from_gram, neighbours_from_rows
 from reseed.geometry.rows import CentredRows
 from reseed.memory import total_memory
@@ -35,6 +36,8 @@ class Geometry:
     gram
         Whether fits use the Gram matrix. By default they do unless the data is tall or narrow.
         The choice changes time and memory. It changes a result only where samples tie exactly.
+    device
+        Where matrix products run: `"cpu"`, `"cuda"`, or `"auto"` for a GPU where it is faster.
     cache
         Where to keep the results between processes. By default they stay in memory.
     key
@@ -46,6 +49,7 @@ class Geometry:
         X: ArrayLike,
         *,
         gram: bool | None = None,
+        device: str | Device = "auto",
         cache: Cache | None = None,
         key: str | None = None,
     ) -> None:
@@ -55,6 +59,7 @@ class Geometry:
         named = bool(names) and all(isinstance(name, str) for name in names)
         self.feature_names = np.array(names, object) if named else None
         self.uses_gram = gram_is_affordable(*self.X.shape) if gram is None else gram
+        self.device = choose_device(device, self.X.size)
         self.seconds_spent = 0.0
         self._cache = cache
         self._key = key or (cache and digest(self.X))
@@ -83,7 +88,7 @@ class Geometry:
     @cached_property
     def centred(self) -> CentredRows:
         mean = self.remember("mean", lambda: self.X.mean(axis=0, dtype=np.float64))
-        return CentredRows(self.X, mean)
+        return CentredRows(self.X, mean, self.device)
 
     @property
     def gram(self) -> np.ndarray:
@@ -101,8 +106,7 @@ class Geometry:
         def compute() -> np.ndarray:
             if self.uses_gram:
                 return self.gram.diagonal().copy()
-            pieces = (self.centred[piece] for piece in self.centred.pieces())
-            return np.concatenate([np.einsum("ij,ij->i", rows, rows) for rows in pieces])
+            return self.centred.squared_norms()
 
         return self.remember("squared norms", compute)
 

@@ -1,11 +1,21 @@
 """A matrix seen centred and in float64, a piece at a time, without a full copy."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
+from numba import njit
+from scipy import sparse
+
+from reseed.geometry.device import CPU, Array, Device
+from reseed.parallel import split_among_threads
 
 PIECE_CELLS = 2**21
-TILE_CELLS = 2**24  # larger, because each tile of a Gram matrix is converted many times
+LEAST_PIECE_ROWS = 192  # for a matrix product to run at full speed
+
+Result = TypeVar("Result")
 
 
 def spans(length: int, width: int, cells: int = PIECE_CELLS) -> list[slice]:
@@ -20,38 +30,96 @@ class CentredRows:
 
     X: np.ndarray
     mean: np.ndarray
+    device: Device = CPU
 
     def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
-        return np.subtract(self.X[rows], self.mean, dtype=np.float64)
+        return CPU.centred_rows(self.X, rows, self.mean, np.float64)
+
+    def block(self, rows: slice | np.ndarray, dtype: type = np.float64) -> Array:
+        """The same on the device, which may use a higher precision than is asked for."""
+        X, mean = self._kept
+        return self.device.centred_rows(X, rows, mean, dtype)
 
     def narrowed(self, features: np.ndarray) -> "CentredRows":
-        return CentredRows(self.X[:, features], self.mean[features])
+        return CentredRows(self.X.take(features, axis=1), self.mean[features])
 
-    def pieces(self, cells: int = PIECE_CELLS) -> list[slice]:
-        return spans(len(self.X), self.X.shape[1], cells)
+    def each(
+        self,
+        function: Callable[[slice, Array], Result],
+        width: int = 1,
+        rows: np.ndarray | None = None,
+        dtype: type = np.float64,
+    ) -> list[Result]:
+        """`function(piece, its block)` over all rows or some. It makes `width` values per row."""
+        width = max(width, self.X.shape[1])
+        cells = max(self.device.piece_cells, min(LEAST_PIECE_ROWS * width, self.device.tile_cells))
+
+        def one(piece: slice) -> Result:
+            return function(piece, self.block(piece if rows is None else rows[piece], dtype))
+
+        return self.device.map(one, spans(len(self.X if rows is None else rows), width, cells))
+
+    def squared_norms(self) -> np.ndarray:
+        return np.concatenate(self.each(lambda _, block: self.device.get((block * block).sum(1))))
 
     def times(self, right: np.ndarray) -> np.ndarray:
         """X @ right."""
-        return np.concatenate([self[piece] @ right for piece in self.pieces()])
+        factor, width = self.device.put(right), right.size // len(right)
+        return np.concatenate(self.each(lambda _, block: self.device.get(block @ factor), width))
 
-    def combined(self, coefficients: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+    def combined(self, coefficients: Any, rows: np.ndarray | None = None) -> np.ndarray:
         """coefficients.T @ X[rows]: a combination of the rows for each column of coefficients."""
         rows = np.arange(len(self.X)) if rows is None else rows
-        pieces = spans(len(rows), self.X.shape[1], TILE_CELLS)
-        return np.asarray(sum(coefficients[piece].T @ self[rows[piece]] for piece in pieces))
+        total = np.zeros((*coefficients.shape[1:], self.X.shape[1]))
+        if sparse.issparse(coefficients) and self.device is CPU:
+            terms = sparse.csc_array(coefficients)
+            given = self.X, self.mean, terms.indptr, rows[terms.indices], terms.data, total
+            split_among_threads(_add_terms, len(total), terms.nnz * self.X.shape[1], *given)
+            return total
+        coefficients = coefficients.tocsr() if sparse.issparse(coefficients) else coefficients
+        for piece in spans(len(rows), max(total.shape), self.device.tile_cells):
+            total += self.device.get(
+                self.device.put(coefficients[piece].T) @ self.block(rows[piece])
+            )
+        return total
 
     def gram(self) -> np.ndarray:
         """X @ X.T, computing each mirrored pair of tiles once."""
-        gram = np.empty((len(self.X), len(self.X)))
-        tiles = self.pieces(TILE_CELLS)
+        gram, cells = np.empty((len(self.X), len(self.X))), self.device.tile_cells
+        tiles = spans(len(self.X), max(self.X.shape[1], int(cells**0.5)), cells)
         for index, tile in enumerate(tiles):
-            rows = self[tile]
-            np.matmul(rows, rows.T, out=gram[tile, tile])
+            rows = self.block(tile)
+            own = self.device.get(rows @ rows.T)
+            gram[tile, tile] = own if self.device is CPU else (own + own.T) / 2  # as NumPy's is
             for earlier in tiles[:index]:
-                np.matmul(rows, self[earlier].T, out=gram[tile, earlier])
+                gram[tile, earlier] = self.device.get(rows @ self.block(earlier).T)
                 gram[earlier, tile] = gram[tile, earlier].T
         return gram
 
     def scatter(self) -> np.ndarray:
         """X.T @ X."""
-        return np.asarray(sum(rows.T @ rows for rows in map(self.__getitem__, self.pieces())))
+        cells = min(self.device.tile_cells, max(PIECE_CELLS, self.X.shape[1] ** 2))
+        blocks = map(self.block, spans(len(self.X), self.X.shape[1], cells))
+        return self.device.get(sum(block.T @ block for block in blocks))
+
+    @cached_property
+    def _kept(self) -> tuple[Array, Array]:
+        return self.device.keep(self.X), self.device.put(self.mean)
+
+
+@njit(cache=True, nogil=True)
+def _add_terms(
+    part: slice,
+    X: np.ndarray,
+    mean: np.ndarray,
+    starts: np.ndarray,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    total: np.ndarray,
+) -> None:
+    for column in range(part.start, part.stop):
+        target = total[column]
+        for term in range(starts[column], starts[column + 1]):
+            source, weight = X[rows[term]], weights[term]
+            for f in range(len(mean)):
+                target[f] += weight * (source[f] - mean[f])

@@ -42,7 +42,7 @@ class Subset(Geometry):
         self.rows, self.columns = draw.indices(whole.n_samples, whole.n_features)
         self.n_samples, self.n_features = len(self.rows), len(self.columns)
         self.feature_names = None
-        self.uses_gram = whole.uses_gram
+        self.uses_gram, self.device = whole.uses_gram, whole.device
         self.seconds_spent = 0.0
         self._cache, self._known = None, {}
 
@@ -72,7 +72,7 @@ class Subset(Geometry):
         split_among_threads(_centre, size, size**2, gram, means, means.mean())
         if len(dropped):
             rest = self.whole.X[np.ix_(self.rows, dropped)]
-            gram -= CentredRows(rest, rest.mean(axis=0, dtype=np.float64)).gram()
+            gram -= CentredRows(rest, rest.mean(axis=0, dtype=np.float64), self.device).gram()
         return gram
 
     def _dominates(self, features: np.ndarray) -> bool:

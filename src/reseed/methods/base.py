@@ -11,6 +11,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from reseed.geometry import Geometry
+from reseed.geometry.device import CPU
 from reseed.geometry.geometry import gram_is_affordable
 from reseed.memory import require_memory
 from reseed.methods.placement import Placement
@@ -115,7 +116,7 @@ class PrototypeClusterer(Clusterer):
     def predict(self, X: ArrayLike) -> np.ndarray:
         """For each row of `X`, the cluster of its nearest prototype."""
         rows = self._new_rows(X)
-        return self.placement().predict(rows)
+        return self.placement().predict(rows, X.device if isinstance(X, Geometry) else CPU)
 
     def placement(self) -> Placement:
         return Placement(

@@ -5,7 +5,8 @@ from scipy.linalg import eigh
 
 from reseed.geometry import Geometry
 from reseed.methods.base import PrototypeClusterer, Seed
-from reseed.methods.kernels.lloyd import gram_kmeans
+from reseed.methods.kernels.centres import GramCentres
+from reseed.methods.kernels.lloyd import kmeans
 from reseed.methods.kmeans import KMeans
 from reseed.methods.settings import require_count, require_samples
 
@@ -16,7 +17,7 @@ MOST_COMPONENTS = 50
 LEAST_CLUSTER_SIZE = 4  # on average
 REFERENCES = 5  # of each shape
 REFERENCE_STEPS = 9  # their curves are smooth in k, and are interpolated
-STARTS = 3
+STARTS, ITERATIONS = 3, 30
 SIGNIFICANT = 4  # standard deviations; high, because every k is tried
 
 
@@ -112,5 +113,6 @@ def _like(scores: np.ndarray, noise: np.ndarray) -> np.ndarray:
 def _log_inertia(scores: np.ndarray, counts: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
     gram = scores @ scores.T
     total = gram.trace()
-    inertia = [gram_kmeans(gram, k, rng, STARTS, 30, 1e-4 * total / scores.size)[1] for k in counts]
+    tol = 1e-4 * total / scores.size
+    inertia = [kmeans(GramCentres(gram, k), rng, STARTS, ITERATIONS, tol).inertia for k in counts]
     return np.log(np.maximum(inertia, 1e-9 * total))

@@ -1,11 +1,9 @@
 """K-means."""
 
-import numpy as np
-from sklearn import cluster
-
 from reseed.geometry import Geometry
 from reseed.methods.base import PrototypeClusterer, Seed
-from reseed.methods.kernels.lloyd import gram_kmeans
+from reseed.methods.kernels.centres import Centres, GramCentres, RowCentres
+from reseed.methods.kernels.lloyd import kmeans
 from reseed.methods.settings import require_clusters, require_count, require_positive
 
 __all__ = ["KMeans"]
@@ -62,30 +60,15 @@ class KMeans(PrototypeClusterer):
         return {"inertia": self.inertia_, "iterations": self.n_iter_}
 
     def _fit(self, geometry: Geometry) -> None:
+        centres: Centres
         if geometry.uses_gram:
-            self._fit_gram(geometry)
+            centres = GramCentres(geometry.gram, self.n_clusters)
         else:
-            self._fit_rows(geometry)
-
-    def _fit_gram(self, geometry: Geometry) -> None:
-        mean_variance = geometry.squared_norms.mean() / geometry.n_features
-        self.labels_, self.inertia_, self.n_iter_, coefficients = gram_kmeans(
-            geometry.gram,
-            self.n_clusters,
-            self._rng(),
-            self.n_init,
-            self.max_iter,
-            self.tol * mean_variance,
-        )
-        self._compute_centers = lambda: (
-            geometry.centred.mean + geometry.centred.combined(coefficients)
-        )
-
-    def _fit_rows(self, geometry: Geometry) -> None:
-        X = geometry.X.astype(np.float64, copy=False)
-        model = cluster.KMeans(**self.get_params(), copy_x=X is geometry.X).fit(X)
-        self.labels_, self.inertia_, self.n_iter_ = model.labels_, model.inertia_, model.n_iter_
-        self._compute_centers = lambda: model.cluster_centers_
+            centres = RowCentres(geometry.centred, geometry.squared_norms, self.n_clusters)
+        tol = self.tol * geometry.squared_norms.mean() / geometry.n_features
+        found = kmeans(centres, self._rng(), self.n_init, self.max_iter, tol)
+        self.labels_, self.inertia_, self.n_iter_, vectors = found
+        self._compute_centers = lambda: geometry.centred.mean + vectors(geometry.centred)
 
     def _flops_per_cell(self, n_samples: int) -> float:
         # k-means++ reads X once per centre, and a pass through memory costs about 120 flops.

@@ -56,7 +56,7 @@ class SplittingClusterer(GrowingClusterer):
     def _fit(self, geometry: Geometry) -> None:
         space = self._run(geometry)
         (weights, linked), parts = self.history_.last, self.history_.last_parts
-        nearest = match_rows(CentredRows(space.samples, np.zeros(1)), weights).best
+        nearest = match_rows(CentredRows(space.samples, np.zeros(weights.shape[1])), weights).best
         owners, self.labels_ = np.unique(parts[nearest], return_inverse=True)
         kept = np.isin(parts, owners)
         self.n_clusters_, self.neuron_labels_ = len(owners), np.searchsorted(owners, parts[kept])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reseed.geometry import CentredRows
+from reseed.geometry.device import CPU, Device
 from reseed.methods.kernels import mixture
 from reseed.methods.kernels.nearest import nearest_prototypes
 
@@ -17,9 +18,9 @@ class Placement(NamedTuple):
     weights: np.ndarray | None = None
     variances: np.ndarray | None = None
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
+    def predict(self, X: np.ndarray, device: Device = CPU) -> np.ndarray:
         if self.weights is None or self.variances is None:
-            return self.clusters[nearest_prototypes(X, self.prototypes)]
+            return self.clusters[nearest_prototypes(X, self.prototypes, device)]
         rows = CentredRows(X, self.weights @ self.prototypes)
         model = mixture.Mixture(self.weights, self.prototypes - rows.mean, self.variances)
         return self.clusters[mixture.expect(rows, model)[0].argmax(axis=1)]

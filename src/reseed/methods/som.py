@@ -3,6 +3,7 @@
 import numpy as np
 
 from reseed.geometry import Geometry, spans
+from reseed.geometry.device import CPU
 from reseed.lattice import Grid, Lattice
 from reseed.methods.base import Seed
 from reseed.methods.kernels.codebooks import Codebook, ExplicitCodebook, SpanCodebook
@@ -113,8 +114,8 @@ def start_plane(lattice: Lattice) -> np.ndarray:
 def _start(geometry: Geometry, plane: np.ndarray) -> tuple[Codebook, int]:
     """The cheaper codebook for this data, and the steps per block that suit it."""
     remembered = min(geometry.n_samples, REMEMBERED_SAMPLES)
-    if not geometry.uses_gram or 3 * geometry.n_features < remembered:
-        block = 32 if geometry.n_features < 200 else 128
+    if not geometry.uses_gram or 3 * geometry.n_features / geometry.device.speedup < remembered:
+        block = 32 if geometry.n_features < 200 and geometry.device is CPU else 128
         return ExplicitCodebook(geometry, plane @ geometry.principal_axes), block
     scores = geometry.principal_scores
     variances = (scores**2).sum(axis=0)

@@ -1,9 +1,6 @@
 """The annealed batch map."""
 
-import warnings
-
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
 from reseed.geometry import Geometry
 from reseed.geometry.geometry import MAX_GRAM_SAMPLES
@@ -90,7 +87,11 @@ class BatchSOM(MapClusterer):
     def _fit(self, geometry: Geometry) -> None:
         lattice, rng = self._lattice(), self._rng()
         rows = _some_rows(geometry.n_samples, self.max_samples, rng)
-        part = geometry if rows is None else Geometry(geometry.X[rows], gram=False)
+        part = (
+            geometry
+            if rows is None
+            else Geometry(geometry.X[rows], gram=False, device=geometry.device)
+        )
         trained = BatchMap(part, lattice, _first_clusters(part, lattice.n_nodes, rng))
         trained.place(0)
         sizes = np.bincount(trained.member, minlength=lattice.n_nodes)
@@ -126,8 +127,9 @@ def _first_clusters(geometry: Geometry, n_nodes: int, rng: np.random.RandomState
     if geometry.n_samples > MAX_GRAM_SAMPLES:
         rows = _some_rows(geometry.n_samples, max(START_SAMPLES, START_PER_NODE * n_nodes), rng)
     if rows is not None:
-        geometry = Geometry(geometry.X[rows], gram=len(rows) == START_SAMPLES)
+        geometry = Geometry(
+            geometry.X[rows], gram=len(rows) == START_SAMPLES, device=geometry.device
+        )
     start = KMeans(min(n_nodes, geometry.n_samples), max_iter=START_ITERATIONS, random_state=rng)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of duplicates
-        member[slice(None) if rows is None else rows] = start.fit_predict(geometry)
+    member[slice(None) if rows is None else rows] = start.fit_predict(geometry)
     return member

@@ -5,7 +5,8 @@ import numpy as np
 from reseed.geometry import Geometry
 from reseed.lattice import Grid
 from reseed.methods.base import Seed
-from reseed.methods.kernels.lloyd import gram_kmeans
+from reseed.methods.kernels.centres import GramCentres
+from reseed.methods.kernels.lloyd import kmeans
 from reseed.methods.kmeans import KMeans
 from reseed.methods.placement import Placement
 from reseed.methods.settings import require_clusters
@@ -81,9 +82,8 @@ class SuperSOM(SOM):
         gram = self._adopt(geometry, lattice, self._train(geometry, lattice))
         mean_variance = (gram.diagonal().mean() - gram.mean()) / geometry.n_features
         merger = self._merger()
-        self.node_labels_, self.codebook_inertia_, _, _ = gram_kmeans(
-            gram,
-            self.n_clusters,
+        self.node_labels_, self.codebook_inertia_, _, _ = kmeans(
+            GramCentres(gram, self.n_clusters),
             self._rng(),
             self.n_init,
             merger.max_iter,

@@ -5,7 +5,7 @@ import pandas as pd
 
 from reseed.aggregation import Configuration, Study, recommendation, tables
 from reseed.aggregation.resampling import Estimate, mean_coverage
-from reseed.aggregation.wording import interval
+from reseed.aggregation.wording import baselines, interval
 from reseed.tracking import DataRecord
 
 LEFT_OUT = "Left out, because they do not fit this data:"
@@ -105,11 +105,6 @@ def stability(study: Study) -> pd.DataFrame:
         for score in ("label_nmi", "label_ari"):
             shown[SCORES[score]] = mean_and_std(table, score)
     return _with_noise(shown, study)
-
-
-def baselines(configuration: Configuration, classes: list[int]) -> str:
-    held_out, chance = configuration.held_out_coverage, configuration.chance
-    return f"held out {held_out[classes].mean():.3f}, chance {chance[classes].mean():.3f}"
 
 
 def rare_coverage(study: Study, *, intervals: bool = False) -> pd.DataFrame:

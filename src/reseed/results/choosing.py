@@ -1,5 +1,7 @@
 """From the names that a user types to an experiment, a study and a configuration."""
 
+import re
+from shlex import quote
 from typing import TypeVar
 
 from reseed.aggregation import Configuration, Study, recommendation
@@ -40,13 +42,16 @@ def configuration(study: Study, wanted: str | None) -> Configuration:
     """By its title, by words that only its title has, or by what it is recommended for."""
     if found := matching(study, wanted):
         return found
-    titles = [c.title for c in study.configurations]
+    several = _having(study, wanted) if wanted else []
+    titles = [c.title for c in several or study.configurations]
     problem = "The study recommends none yet, so choose a configuration."
     if wanted in PURPOSES:
         problem = f"The study recommends no configuration for config={wanted}."
+    elif several:
+        problem = f"Several configurations match {wanted!r}."
     elif wanted:
-        problem = f"No single configuration is {wanted!r}.{did_you_mean(wanted, titles)}"
-    listed = "".join(f"\n  'config={title}'" for title in titles[:MOST_LISTED])
+        problem = f"No configuration is {wanted!r}.{did_you_mean(wanted, titles)}"
+    listed = "".join("\n  " + quote(f"config={title}") for title in titles[:MOST_LISTED])
     more = "\n  and more, which the report lists" * (len(titles) > MOST_LISTED)
     raise ReseedError(f"{problem} There are:{listed}{more}")
 
@@ -59,8 +64,7 @@ def matching(study: Study, wanted: str | None) -> Configuration | None:
         if wanted is None and len(study.distinct) == 1:
             return study.distinct[0]
         return advised[PURPOSES[wanted or "reproducible"]]
-    words = set(wanted.split())
-    having = [c for c in study.configurations if words <= set(c.title.split())]
+    words, having = set(wanted.split()), _having(study, wanted)
     for found in (
         [c for c in having if words == set(c.title.split())],
         [c for c in having if c.resamples not in having],
@@ -68,3 +72,13 @@ def matching(study: Study, wanted: str | None) -> Configuration | None:
         if len(found) == 1:
             return found[0]
     return None
+
+
+def _having(study: Study, wanted: str) -> list[Configuration]:
+    """Each word may be a whole setting, or its value."""
+    words = set(wanted.split())
+    return [
+        c
+        for c in study.configurations
+        if words <= {*c.title.split(), *re.findall(r"=(\S+)", c.title)}
+    ]

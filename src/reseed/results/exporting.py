@@ -42,6 +42,7 @@ def export(
     data: str | None = None,
     data_path: str | None = None,
     prefix: str = "reseed",
+    overwrite: bool = False,
 ) -> Export:
     """Write the clusters of a configuration's typical run, and the model that places new samples.
 
@@ -58,6 +59,8 @@ def export(
         Which data set, if the experiment has several; and its file, if that has moved.
     prefix
         Of the columns in an .h5ad.
+    overwrite
+        Whether files and columns that exist with other contents may be replaced.
     """
     if out:
         require_known_ending(Path(out))
@@ -66,7 +69,7 @@ def export(
     studies = aggregation.collect(store, [name])
     study = choosing.on_data([(study.data, study) for study in studies], data)
     c = choosing.configuration(study, config)
-    if not c.sound.any():
+    if not c.has_clusters:
         raise ReseedError(f"{c.title} found fewer than two clusters. Choose another config=.")
     own = re.sub(r"[^\w.]+", "-", c.title).strip("-")
     own += f"-{study.data.fingerprint[:6]}" * (len(studies) > 1)
@@ -74,15 +77,16 @@ def export(
 
     legend = _legend(study, c)
     clusters, path = _samples(study, c, legend), Path(out or folder / "clusters.csv").expanduser()
-    write_samples(clusters, path, prefix)
-    notes, saved = [_about(c)], None
+    notes, saved = [_about(c), *write_samples(clusters, path, prefix, overwrite)], None
     try:
         if model:
             target = folder / "model.npz" if model is True else Path(model).expanduser()
-            _model(c, training_data.clustered(study.data, data_path), legend, notes).save(target)
+            _model(c, training_data.clustered(study.data, data_path), legend, notes).save(
+                target, overwrite
+            )
             saved = target
     except training_data.DataIsGone as error:
-        notes.append(f"No model is saved. {error} Say where it is with data.path=FILE.")
+        notes.append(f"No new model is saved. {error}")
     return Export(c.title, clusters, path, saved, notes)
 
 
@@ -113,9 +117,8 @@ def _samples(study: Study, c: Configuration, legend: dict[str, list[Any]]) -> pd
         columns["consensus"] = spell_out(legend, trust.consensus)["cluster"]
         columns["cluster_jaccard"] = np.append(trust.jaccard, [np.nan] * 2)[c.partition].round(4)
     if study.rare_groups:
-        columns["rare_group"] = rare = pd.array([None] * len(study.data.ids), "Int64")
-        for number, group in reversed([*enumerate(study.rare_groups, 1)]):
-            rare[group.samples] = number
+        groups = study.rare_group_of_samples
+        columns["rare_group"] = pd.arrays.IntegerArray(groups + 1, mask=groups < 0)
     return pd.DataFrame(columns | spelled)
 
 

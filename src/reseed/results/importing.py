@@ -60,7 +60,7 @@ def import_clusters(
     for group in [list(found)] if replicates else [[column] for column in found]:
         title = group[0] if len(group) == 1 else f"{group[0]}..{group[-1]}"
         config = "column=" + re.sub(r"\s+", "_", title)
-        setup = digest(record.fingerprint, method, config, *(found[c][0] for c in group))
+        setup = digest(record.fingerprint, method, config, *(a for c in group for a in found[c]))
         for seed, column in enumerate(group):
             partition, names = found[column]
             own = record.fingerprint, method, config, seed, False

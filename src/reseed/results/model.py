@@ -1,11 +1,10 @@
 """A saved model: preprocessing and prototypes, as arrays and JSON. It holds no pickle."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ import pandas as pd
 from reseed.data.recipe import Recipe
 from reseed.data.table import Table
 from reseed.errors import ReseedError
+from reseed.geometry.device import choose_device
 from reseed.methods.placement import Placement
 from reseed.results.files import replacing
 
@@ -29,18 +29,21 @@ class Model:
     legend: dict[str, list[Any]]  # columns of the output, with a value for each cluster
     reading: dict[str, Any]  # how the study's own file was read
 
-    def place(self, table: Table, *, fill_absent: bool = False) -> pd.DataFrame:
+    def place(
+        self, table: Table, *, fill_absent: bool = False, device: str = "auto"
+    ) -> pd.DataFrame:
         self.recipe.apply(table, fill_absent=fill_absent)
         X = table.values
-        clusters = self.placement.predict(X[:, self.columns] if len(self.columns) < len(X.T) else X)
+        X = X.take(self.columns, axis=1) if len(self.columns) < X.shape[1] else X
+        clusters = self.placement.predict(X, choose_device(device, X.size))
         return pd.DataFrame({"id": table.ids} | spell_out(self.legend, clusters))
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, overwrite: bool) -> None:
         header = {"format": FORMAT, "title": self.title, "steps": self.recipe.steps}
         header |= {"legend": self.legend, "reading": self.reading}
         arrays: dict[str, Any] = {MARK: np.array(json.dumps(header).encode())}
         arrays |= {name: a for name, a in self.placement._asdict().items() if a is not None}
-        with replacing(path, _is_model) as draft, draft.open("wb") as file:
+        with replacing(path, overwrite) as draft, draft.open("wb") as file:
             np.savez(
                 file, allow_pickle=False, columns=self.columns, **arrays, **self.recipe.arrays()
             )
@@ -75,9 +78,3 @@ def spell_out(legend: dict[str, list[Any]], clusters: np.ndarray) -> dict[str, A
         noise = type(values[0])(-1) if name == "cluster" else None
         columns[name] = pd.array([*values, None, noise])[clusters]
     return columns
-
-
-def _is_model(path: Path) -> bool:
-    with suppress(BadZipFile), ZipFile(path) as archive:
-        return f"{MARK}.npy" in archive.namelist()
-    return False

@@ -16,7 +16,9 @@ from reseed.results.model import Model
 READ_BY = {"layer": "h5ad", "sheet": "spreadsheet"}
 
 
-def predict(model: str | Path, X: Any, *, fill: bool = False, **reading: Any) -> pd.DataFrame:
+def predict(
+    model: str | Path, X: Any, *, fill: bool = False, device: str = "auto", **reading: Any
+) -> pd.DataFrame:
     """A row per sample, with its id and its cluster. `attrs["notes"]` says how it was read.
 
     Parameters
@@ -28,16 +30,20 @@ def predict(model: str | Path, X: Any, *, fill: bool = False, **reading: Any) ->
         or an array. It is as raw as the study's data was. Features are matched by name.
     fill
         Whether the study's medians stand in for features that are absent.
+    device
+        `"cpu"`, `"cuda"`, or `"auto"` for a GPU where it is faster.
     reading
         `transpose`, `sheet` and `layer`. The last two are by default the study's.
     """
+    if not isinstance(model, str | Path):
+        raise ReseedError("The first argument is the model's file, such as `export(...).model`.")
     saved = Model.load(Path(model).expanduser())
     if isinstance(X, str | Path):
         table = _from_file(DataFile(Path(X).expanduser()), saved, reading)
     else:
         table = _from_memory(X, saved, reading.get("layer") or saved.reading["layer"])
     table.notes = [note for note in table.notes if not note.startswith("Labels ")]
-    placed = saved.place(table, fill_absent=fill)
+    placed = saved.place(table, fill_absent=fill, device=device)
     placed.attrs |= {"notes": table.notes, "configuration": saved.title}
     return placed
 
@@ -58,16 +64,19 @@ def _from_memory(X: Any, model: Model, layer: str | None) -> Table:
         from reseed.data.readers.h5ad import as_table
 
         table = as_table(X, Options(layer=layer))
-    elif isinstance(X, pd.DataFrame):
-        table = _from_frame(X.rename(columns=str), model)
+    elif isinstance(X, pd.DataFrame | pd.Series):
+        frame = X.to_frame().T if isinstance(X, pd.Series) else X
+        table = _from_frame(frame.rename(columns=str), model)
     else:
-        table = Table.of_matrix(X if sparse.issparse(X) else np.asarray(X), "X")
+        table = Table.of_matrix(X if sparse.issparse(X) else np.atleast_2d(X), "X")
     table.values = table.values.copy()  # preprocessing works in place
     return table
 
 
 def _from_frame(frame: pd.DataFrame, model: Model) -> Table:
-    is_feature = frame.columns.isin(model.recipe.features)
+    if "id" in frame and isinstance(frame.index, pd.RangeIndex):
+        frame = frame.set_index("id")
+    is_feature = frame.columns.isin(model.recipe.features) & model.recipe.has_names
     numbers = frame.loc[:, is_feature] if is_feature.any() else frame.select_dtypes("number")
     try:
         table = Table.of_matrix(numbers.to_numpy(float, na_value=np.nan), "The frame")

@@ -1,6 +1,7 @@
 """`reseed report`: collect the studies, describe the clusters in focus, and build the page."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
@@ -14,7 +15,8 @@ from reseed.cache import digest
 from reseed.data import Dataset
 from reseed.errors import ReseedError
 from reseed.markers import describe_groups
-from reseed.report.terminal import show_answer, show_study
+from reseed.metrics import LEFT_OUT
+from reseed.report.terminal import say, show_answer, show_study
 from reseed.results import choosing, training_data
 from reseed.tracking import MarkerRecord, Store
 
@@ -55,26 +57,26 @@ def _describe(store: Store, study: Study, path: str | None) -> None:
     for title, groups, names in _groupings(study):
         key = digest(study.data.fingerprint, groups.astype(np.int32), list(names))
         try:
-            record = experiment.markers(key) or _made(dataset, groups, names)
-            study.markers[title] = record
-            experiment.save_markers(key, record)
-        except training_data.DataIsGone as error:
-            study.why_no_markers = f"{error} Say where it is: reseed report data.path=FILE"
-        except ReseedError:
-            if title not in study.markers:  # a store that cannot be written does not stop a report
-                raise
+            study.markers[title] = experiment.markers(key) or _made(dataset, groups, names)
+        except ReseedError as error:
+            study.why_no_markers = str(error)
+            continue
+        with suppress(ReseedError):  # logging the report will say that the store is read-only
+            experiment.save_markers(key, study.markers[title])
+    if study.why_no_markers:
+        say(f"Markers are missing. {study.why_no_markers}", style="yellow")
 
 
 def _made(dataset: Callable[[], Dataset], groups: np.ndarray, names: Sequence[str]) -> MarkerRecord:
-    return MarkerRecord(list(describe_groups(dataset().X, groups, names, dataset().features)))
+    seen = groups != LEFT_OUT
+    X = dataset().X if seen.all() else dataset().X[seen]
+    return MarkerRecord(list(describe_groups(X, groups[seen], names, dataset().features)))
 
 
 def _groupings(study: Study) -> Iterator[Grouping]:
     if study.rare_groups:
-        groups = np.full(len(study.data.ids), -1)
-        for number, group in reversed([*enumerate(study.rare_groups)]):
-            groups[group.samples] = number
-        yield "Candidate rare groups", groups, [str(n + 1) for n in range(len(study.rare_groups))]
+        names = [str(number + 1) for number in range(len(study.rare_groups))]
+        yield "Candidate rare groups", study.rare_group_of_samples, names
     for c in in_focus(study):
         if c.is_map:
             yield f"Territories of {c.title}", *sample_territories(c, study.data)

@@ -45,4 +45,7 @@ def settings_of(record: DataRecord, path: str | None = None) -> dict[str, Any]:
                 return settings
     if path:
         raise ReseedError(f"{path} is not the data of this study. Give the file as it was then.")
-    raise DataIsGone(f"The study's data, {stored.get('path', record.name)}, has moved or changed.")
+    raise DataIsGone(
+        f"The study's data, {stored.get('path', record.name)}, has moved or changed. "
+        "Say where it is with data.path=FILE."
+    )

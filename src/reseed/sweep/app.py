@@ -1,8 +1,10 @@
 """`reseed run`: hands the command line to Hydra."""
 
+import logging
 import os
 import sys
 from itertools import pairwise
+from pathlib import Path
 
 import hydra
 from hydra.errors import HydraException, MissingConfigException
@@ -40,10 +42,12 @@ OmegaConf.register_new_resolver("square_side", square_side, replace=True)
 
 
 @hydra.main(config_path=str(CONF), config_name="config", version_base="1.3")
-def _application(config: DictConfig) -> None:
-    from reseed.sweep.train import train_and_evaluate  # slow to import; --help needs none of it
+def _application(config: DictConfig) -> str | None:
+    from reseed.sweep.packs import Pack  # slow to import; --help needs none of it
+    from reseed.sweep.train import train_and_evaluate
 
-    train_and_evaluate(config)
+    logging.raiseExceptions = False  # a log on a full disk would print a traceback for each line
+    return Pack(Path(config.pack)).run(train_and_evaluate)
 
 
 def run(arguments: list[str]) -> None:
@@ -55,6 +59,11 @@ def run(arguments: list[str]) -> None:
     try:
         _application()
     except MissingConfigException as error:
+        if "submitit" in str(error.missing_cfg_file):
+            raise ReseedError(
+                "Slurm needs Hydra's submitit launcher. In reseed's folder, run "
+                "`pip install '.[cluster]'`."
+            ) from None
         if not error.options:
             raise ReseedError(str(error).splitlines()[0]) from None
         group, _, choice = str(error.missing_cfg_file).rpartition("/")

@@ -33,7 +33,7 @@ def checked_batches(launches: list[Launch], *, leave_out_misfits: bool) -> list[
         launches, key=lambda launch: (str(launch.job.data), launch.job.draw or ())
     ):
         job = launch.job
-        dataset, _ = load(job.data)
+        dataset = load(job.data)
         identity, name = job.identity(dataset), job.experiment(dataset)
         if len(name) > MAX_NAME_LENGTH:
             raise ReseedError(

@@ -1,6 +1,7 @@
 """One fit, as a composed config describes it."""
 
 import inspect
+import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -17,12 +18,14 @@ from reseed.cache import digest
 from reseed.data import Dataset
 from reseed.errors import ReseedError
 from reseed.geometry import Draw
+from reseed.geometry.device import require_device_name
 from reseed.methods.base import Clusterer
 from reseed.methods.foreign import as_clusterer
 from reseed.methods.settings import MAX_SEED, require_count, require_positive
 from reseed.sweep.arguments import BASE
 from reseed.tracking import RunIdentity
 
+ANY_SEED = 7_305_162_948_071  # stands for each seed in turn
 RESAMPLING = ("subsample", "subsample_features")
 KEY_IN_INTERPOLATION = re.compile(r"\$\{(\w+)\}")
 
@@ -38,40 +41,41 @@ class Job:
     estimator: dict[str, Any]
     data: dict[str, Any]
     name: str | None
+    device: str
 
     @classmethod
-    def from_config(cls, method: str, config: DictConfig) -> "Job":
+    def for_seeds(cls, method: str, config: DictConfig, seeds: list[Any]) -> Iterator["Job"]:
+        """The config is resolved only once, since that takes as long as a small fit."""
         raw = to_dict(config, resolve=False)
-        require_count("seed", config.seed, MAX_SEED, least=0)
-        for key in RESAMPLING:
-            require_positive(key, config[key], 1)
-        resampling = {key: config[key] for key in RESAMPLING if config[key] < 1}
+        values = to_dict(OmegaConf.create(raw | {"seed": ANY_SEED}), resolve=True)
+        _check_shared_keys(values)
+        resampling = {key: values[key] for key in RESAMPLING if values[key] < 1}
         seeded = bool(resampling) or "seed" in keys_read(raw)
-        if not isinstance(config.scatter_seeds, bool):
-            raise ReseedError(f"scatter_seeds={config.scatter_seeds} must be true or false.")
-        scattered = seeded and config.scatter_seeds
-        if scattered:
-            seed = int(np.random.SeedSequence(config.seed).generate_state(1)[0])
-            config = OmegaConf.create(raw | {"seed": seed})
-        values = to_dict(config, resolve=True)
+        scattered = seeded and values["scatter_seeds"]
+        title, settings = _described(raw, values)
+        estimator = json.dumps(_canonical(values["estimator"]))
+        for seed in seeds:
+            require_count("seed", seed, MAX_SEED, least=0)
+            own = int(np.random.SeedSequence(seed).generate_state(1)[0]) if scattered else seed
+            yield cls(
+                method=method,
+                config=title,
+                settings=settings | resampling,
+                seed=own if seeded else None,
+                scattered=scattered,
+                draw=Draw(*(values[key] for key in RESAMPLING))._replace(seed=own)
+                if resampling
+                else None,
+                estimator=json.loads(estimator.replace(str(ANY_SEED), str(own))),
+                data=values["data"],
+                name=None if values["name"] is None else str(values["name"]),
+                device=values["device"],
+            )
 
-        defaults = {key: default for key, default in _arguments(raw["estimator"]) if key != "seed"}
-        settings = {key: _canonical(values[key]) for key in defaults}
-        shown = [k for i, k in enumerate(settings) if i == 0 or settings[k] != defaults[k]]
-        if values.get(BASE):
-            settings = {BASE: values[BASE]} | settings
-            shown = [BASE, *(key for key in shown if settings[key] is not None)]
-        return cls(
-            method,
-            " ".join(f"{key}={settings[key]}" for key in shown),
-            settings | resampling,
-            values["seed"] if seeded else None,
-            scattered,
-            Draw(*(values[key] for key in (*RESAMPLING, "seed"))) if resampling else None,
-            _canonical(values["estimator"]),
-            values["data"],
-            None if values["name"] is None else str(values["name"]),
-        )
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Job":
+        draw = fields.pop("draw")
+        return cls(**fields, draw=draw and Draw(*draw))
 
     def build(self) -> Clusterer:
         try:
@@ -121,6 +125,26 @@ def arguments_of(target: str) -> Mapping[str, inspect.Parameter]:
             f"Cannot load {target} ({error}). Check the name, and install its "
             "package where reseed is."
         ) from None
+
+
+def _check_shared_keys(values: dict[str, Any]) -> None:
+    for key in RESAMPLING:
+        require_positive(key, values[key], 1)
+    require_device_name(values["device"])
+    if not isinstance(values["scatter_seeds"], bool):
+        raise ReseedError(f"scatter_seeds={values['scatter_seeds']} must be true or false.")
+
+
+def _described(raw: dict[str, Any], values: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """The `config` and the `settings` of a job."""
+    defaults = {key: default for key, default in _arguments(raw["estimator"]) if key != "seed"}
+    settings = {key: _canonical(values[key]) for key in defaults}
+    shown = [k for i, k in enumerate(settings) if i == 0 or settings[k] != defaults[k]]
+    if values.get(BASE):
+        settings = {BASE: values[BASE]} | settings
+        shown = [BASE, *(key for key in shown if settings[key] is not None)]
+    typed = {k: str(v).lower() if isinstance(v, bool) else v for k, v in settings.items()}
+    return " ".join(f"{key}={typed[key]}" for key in shown), settings
 
 
 def _canonical(value: Any) -> Any:

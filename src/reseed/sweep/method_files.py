@@ -60,8 +60,11 @@ def _with_keys(given: dict[str, Any], path: Path) -> dict[str, Any]:
     keys: dict[str, Any] = {}
     estimator = {"_target_": given["_target_"]}
     capacity = next((name for name in CAPACITY_ARGUMENTS if name in accepted), None)
-    if capacity and given.get(capacity, USUAL_CAPACITY) is not None:
-        keys = {"capacity": given.get(capacity, USUAL_CAPACITY), "k": "${capacity}"}
+    usual = None if given.get("distance_threshold") else USUAL_CAPACITY  # scikit-learn takes one
+    if capacity:
+        given.setdefault(capacity, usual)
+    if capacity and given[capacity] is not None:
+        keys = {"capacity": given[capacity], "k": "${capacity}"}
         estimator[capacity] = "${k}"
     if "random_state" in accepted:
         estimator["random_state"] = "${seed}"

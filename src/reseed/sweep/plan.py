@@ -10,9 +10,10 @@ from omegaconf import DictConfig, OmegaConf
 from reseed.errors import ReseedError, did_you_mean
 from reseed.sweep.arguments import BASE, MAX_RUNS, Axes, literal, render
 from reseed.sweep.job import RESAMPLING, Job, keys_read, to_dict
-from reseed.sweep.request import Request
+from reseed.sweep.request import COMMANDS_KEYS, Request
 
-EVERY_METHODS_KEYS = {"name", "seed", "scatter_seeds", *RESAMPLING}
+ADD_TO_FILE = " An argument of your own method becomes a key once its YAML file lists it."
+EVERY_METHODS_KEYS = {"name", "device", "seed", "scatter_seeds", *RESAMPLING}
 
 
 class Launch(NamedTuple):
@@ -49,13 +50,15 @@ class Grid(NamedTuple):
 
     def launches(self) -> Iterator[Launch]:
         config = OmegaConf.create(self.defaults)
-        keys = sorted(self.axes, key=lambda key: key == "seed")  # replicates run together
+        keys = [key for key in self.axes if key != "seed"]
         for values in product(*(self.axes[key] for key in keys)):
             overrides = self.choices.copy()
             for key, value in zip(keys, values, strict=True):
                 OmegaConf.update(config, key, literal(value), merge=False)
                 overrides.append(f"{key}={render(value)}")
-            yield Launch(Job.from_config(self.method, config), overrides)
+            seeds = self.axes.get("seed", [self.defaults["seed"]])
+            for seed, job in zip(seeds, Job.for_seeds(self.method, config, seeds), strict=True):
+                yield Launch(job, [*overrides, f"seed={seed}"])
 
 
 def plan(request: Request, compose: Callable[[list[str]], DictConfig]) -> list[Launch]:
@@ -98,9 +101,11 @@ def _require_used(axes: Axes, grids: list[Grid]) -> None:
     for key in sorted(axes.keys() - set().union(*(grid.keys_used(axes) for grid in grids))):
         if key in valid:
             raise ReseedError(f"{key} has no effect, because another key sets the same. Drop one.")
-        valid |= {"method", "data", "study", "sweep", "rare"}
+        valid |= {"method", "data", "study", *COMMANDS_KEYS}
+        targets = (grid.defaults["estimator"]["_target_"] for grid in grids)
+        from_a_file = not all(target.startswith("reseed.") for target in targets)
         methods = " or ".join(dict.fromkeys(grid.method for grid in grids))
         raise ReseedError(
             f"{key!r} is not a setting of {methods}.{did_you_mean(key, valid)} "
-            f"The valid keys are: {', '.join(sorted(valid))}."
+            f"The valid keys are: {', '.join(sorted(valid))}.{ADD_TO_FILE * from_a_file}"
         )

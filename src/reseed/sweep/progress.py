@@ -1,48 +1,21 @@
 """One progress bar for jobs that may run in other processes, or on other machines."""
 
 import threading
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterable
 
-from omegaconf import DictConfig
 from rich import progress
 from rich.console import Console, RenderableType
 
-from reseed.errors import ReseedError
+from reseed.sweep.packs import Pack
 
 SECONDS_BETWEEN_LINES = 60
 
 
-@dataclass(frozen=True)
-class Counted:
-    """A job that adds a byte to a shared file when it ends, and returns its error, if any.
-
-    Hydra would raise only the first job's error, and lose the others.
-    """
-
-    task: Callable[[DictConfig], None]
-    tally: Path
-
-    def __call__(self, config: DictConfig) -> str | None:
-        try:
-            self.task(config)
-        except ReseedError as error:
-            return str(error)
-        except Exception as error:
-            return f"{type(error).__name__}: {error}"
-        finally:
-            with self.tally.open("ab") as file:
-                file.write(b".")
-        return None
-
-
 class ProgressBar(progress.Progress):
-    """Follows the size of the file that `Counted` jobs write."""
+    """Follows the outcomes that packs of these sizes write."""
 
-    def __init__(self, tally: Path, total: int, console: Console) -> None:
-        self._tally = tally
-        tally.write_bytes(b"")
+    def __init__(self, sizes: dict[Pack, int], console: Console) -> None:
+        self._sizes, self._ended = sizes, dict.fromkeys(sizes, 0)
         super().__init__(
             progress.BarColumn(),
             progress.MofNCompleteColumn(),
@@ -54,7 +27,7 @@ class ProgressBar(progress.Progress):
             refresh_per_second=2,
             speed_estimate_period=600,
         )
-        self.add_task("runs", total=total)
+        self.add_task("runs", total=sum(sizes.values()))
         self._stopped = threading.Event()
 
     def start(self) -> None:
@@ -72,6 +45,9 @@ class ProgressBar(progress.Progress):
             self.console.print(self.get_renderable())
 
     def get_renderables(self) -> Iterable[RenderableType]:
+        for pack, size in self._sizes.items():
+            if self._ended[pack] < size:
+                self._ended[pack] = len(pack.outcomes())
         for task in self.task_ids:
-            self.update(task, completed=self._tally.stat().st_size)
+            self.update(task, completed=sum(self._ended.values()))
         return super().get_renderables()

@@ -7,11 +7,14 @@ from typing import Any
 from omegaconf import DictConfig
 
 from reseed.errors import ReseedError
-from reseed.sweep.arguments import BASE, Axes, parse_axes
+from reseed.methods.settings import require_count
+from reseed.sweep.arguments import BASE, MAX_RUNS, Axes, parse_axes
 from reseed.sweep.job import to_dict
 from reseed.sweep.method_files import method_name
 from reseed.sweep.names import split_names
 from reseed.sweep.studies import read_study, study_sweeps
+
+COMMANDS_KEYS = ("sweep", "rare", "runs_per_job")
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Request:
     study: str | None
     name: str | None  # of the sweep
     rare: list[str] | None
+    runs_per_job: int | None
 
     @classmethod
     def read(cls, arguments: list[str], config: DictConfig) -> "Request":
@@ -37,14 +41,16 @@ class Request:
             sweeps, shared = study_sweeps(to_dict(config.study, resolve=True), methods)
         else:
             sweeps, shared = [{"method": methods or [choices["method"]]}], {}
-        name, rare = (_single(axes, key, _single(shared, key)) for key in ("sweep", "rare"))
+        name, rare, packing = (_single(axes, key, _single(shared, key)) for key in COMMANDS_KEYS)
+        if packing is not None:
+            require_count("runs_per_job", packing, MAX_RUNS)
         usual_data = shared.pop("data", [choices["data"]])
         for sweep in sweeps:
             sweep["data"] = data or sweep.get("data", usual_data)
         for given in (axes, shared, *sweeps):
             for key in given.keys() & {"method", BASE}:
                 given[key] = [method_name(method) for method in given[key]]
-        return cls(axes, sweeps, shared, study, name, split_names(rare or "") or None)
+        return cls(axes, sweeps, shared, study, name, split_names(rare or "") or None, packing)
 
 
 def _single(axes: Axes, key: str, default: Any = None) -> Any:

@@ -3,27 +3,29 @@
 import shlex
 from collections import defaultdict
 from dataclasses import replace
-from pathlib import Path
 from typing import cast
 
 from hydra.core.config_loader import ConfigLoader
-from hydra.core.plugins import Plugins
 from hydra.types import HydraContext, TaskFunction
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig
 
 from reseed import aggregation
 from reseed.cache import digest
+from reseed.errors import ReseedError
+from reseed.geometry.device import choose_device
 from reseed.report.terminal import console, say, show_data, show_study
 from reseed.sweep import train
 from reseed.sweep.arguments import as_typed, render
 from reseed.sweep.batch import Batch, checked_batches
 from reseed.sweep.claims import claimed, register
 from reseed.sweep.composer import CachingLoader
+from reseed.sweep.launching import Launcher
 from reseed.sweep.plan import Launch, plan
-from reseed.sweep.progress import Counted, ProgressBar
 from reseed.sweep.request import Request
-from reseed.tracking import Store
+from reseed.tracking import RunIdentity, Store
+from reseed.tracking.connection import SQLITE, tracking_uri
 
+Missing = dict[tuple[str, RunIdentity], Launch]  # by experiment and run
 Failures = dict[str, list[str]]  # the runs that ended in each error
 
 
@@ -31,13 +33,13 @@ class Sweep:
     def __init__(self, context: HydraContext, task: TaskFunction, config: DictConfig) -> None:
         loader = cast(ConfigLoader, CachingLoader(context.config_loader))
         self.context = replace(context, config_loader=loader)
-        self.task, self.config = task, config
-        self.folder = Path(config.hydra.sweep.dir)
+        self.config, self.launcher = config, Launcher(self.context, task, config)
 
     def run(self, arguments: list[str]) -> None:
         train.forget()
         request = Request.read(arguments, self.config)
         launches = plan(request, self._compose)
+        self._check_machines(launches)
         with console.status("Reading the data"):
             batches = checked_batches(launches, leave_out_misfits=request.study is not None)
         aggregation.require_classes(request.rare, [batch.data for batch in batches])
@@ -48,14 +50,14 @@ class Sweep:
         command = shlex.join(map(as_typed, arguments))
         store = Store(create=True)
         with claimed(store, batches):
-            missing = {}
-            for index, batch in enumerate(batches):
+            missing: Missing = {}
+            for batch in batches:
                 for identity in register(store, batch, name, command):
-                    missing[index, identity] = batch.launches[identity]
+                    missing[batch.experiment, identity] = batch.launches[identity]
             total = sum(len(batch.launches) for batch in batches)
             runs = "1 run" if total == 1 else f"{total:,} runs"
             say(f"Sweep {name}: {runs}, {total - len(missing):,} already done.")
-            errors = self._launch(list(missing.values()), name)
+            errors = self._launch(store, missing, name, request.runs_per_job)
 
         failures: Failures = defaultdict(list)
         for (_, identity), error in zip(missing, errors, strict=True):
@@ -70,26 +72,40 @@ class Sweep:
     def _compose(self, overrides: list[str]) -> DictConfig:
         return self.context.config_loader.load_sweep_config(self.config, overrides)
 
-    def _launch(self, launches: list[Launch], name: str) -> list[str | None]:
-        """Each job's error, or None."""
-        if not launches:
+    def _launch(
+        self, store: Store, missing: Missing, name: str, runs_per_job: int | None
+    ) -> list[str | None]:
+        """Each run's error, or None."""
+        if not missing:
             return []
-        self.folder.mkdir(parents=True, exist_ok=True)
-        OmegaConf.save(self.config, self.folder / "multirun.yaml")
-        tally = self.folder.absolute() / "progress"
-        launcher = Plugins.instance().instantiate_launcher(
-            self.context, Counted(self.task, tally), self.config
-        )
-        jobs = [[*launch.overrides, f"sweep={render(name)}"] for launch in launches]
-        with ProgressBar(tally, len(jobs), console):
-            return [job.return_value for job in launcher.launch(jobs, initial_job_idx=0)]
+        if self.launcher.workers > 1 and not self.launcher.is_remote:
+            train.prepare([launch.job for launch in missing.values()])
+
+        def stored() -> set[int]:
+            names = {experiment for experiment, _ in missing}
+            found = {
+                (name, run.identity) for name in names for run in store.experiment(name).runs()
+            }
+            return {index for index, run in enumerate(missing) if run in found}
+
+        return self.launcher.run(list(missing.values()), name, runs_per_job, stored)
+
+    def _check_machines(self, launches: list[Launch]) -> None:
+        if not self.launcher.is_remote:
+            for device in {launch.job.device for launch in launches}:
+                choose_device(device, cells=0)
+        elif tracking_uri().startswith(SQLITE):
+            raise ReseedError(
+                "Jobs on several machines cannot share an SQLite store, which a network disk can "
+                "corrupt. Set MLFLOW_TRACKING_URI to a tracking server: see docs/cluster.md."
+            )
 
     def _show_failures(self, failures: Failures) -> None:
         say(f"\n{sum(map(len, failures.values())):,} of the runs failed.", style="bold red")
         for error, titles in failures.items():
             say(error, style="red")
             say("\n".join(f"  {title}" for title in titles))
-        say(f"Their logs are in {self.folder}. The same command tries only these again.")
+        say(f"Their logs are in {self.launcher.folder}. The same command tries only these again.")
 
 
 def _default_name(request: Request, batches: list[Batch]) -> str:

@@ -1,4 +1,4 @@
-"""The one function that every job runs."""
+"""The one function that every run goes through."""
 
 import json
 import logging
@@ -11,12 +11,11 @@ from importlib.metadata import requires, version
 from typing import Any
 
 import numpy as np
-from hydra.core.hydra_config import HydraConfig
-from omegaconf import DictConfig
 
 from reseed import data, metrics
 from reseed.cache import Cache
 from reseed.data import Dataset
+from reseed.errors import Halt
 from reseed.geometry import Draw, Geometry, Subset
 from reseed.methods.base import Clusterer
 from reseed.sweep.job import Job
@@ -28,17 +27,19 @@ ABOUT_DATA = (UserWarning, RuntimeWarning)  # the others are addressed to progra
 log = logging.getLogger(__name__)
 
 
-def train_and_evaluate(config: DictConfig) -> None:
+def train_and_evaluate(job: Job, sweep: str) -> None:
     """Fit one estimator, score it and log the run. A failure is logged too, then raised."""
-    job = Job.from_config(HydraConfig.get().runtime.choices["method"], config)
-    dataset, geometry = load(job.data)
+    dataset = load(job.data)
+    geometry = _geometry(json.dumps(job.data), job.device)
     experiment = _experiment(tracking_uri(), job.experiment(dataset))
     identity = job.identity(dataset)
-    result = RunResult(time.time(), _params(job, dataset), _versions(), config.sweep)
+    result = RunResult(time.time(), _params(job, dataset), _versions(), sweep)
     result.recipe = {"estimator": job.estimator, "draw": job.draw}
     try:
         result.assignments = _fit(job.build(), _drawn(geometry, job.draw), result)
         result.metrics |= metrics.run_scores(result.assignments, dataset.labels, dataset.classes)
+    except Halt:
+        raise
     except Exception as error:
         log.exception("%s failed", identity.title)
         result.error = f"{type(error).__name__}: {error}"
@@ -48,23 +49,34 @@ def train_and_evaluate(config: DictConfig) -> None:
     log.info("%s took %.3f s", identity.title, result.metrics["fit_seconds"])
 
 
-def load(settings: dict[str, Any]) -> tuple[Dataset, Geometry]:
-    """The data and its geometry, which the jobs of one process share."""
+def load(settings: dict[str, Any]) -> Dataset:
+    """The data, which the jobs of one process share."""
     return _load(json.dumps(settings))
+
+
+def prepare(jobs: list[Job]) -> None:
+    """Build the Gram matrices with all the cores, or one worker would while the others wait."""
+    for settings, device in dict.fromkeys((json.dumps(job.data), job.device) for job in jobs):
+        _ = _geometry(settings, device).squared_norms
 
 
 def forget() -> None:
     """Before each sweep: since this process's last one, files and stores may have changed."""
     _load.cache_clear()
+    _geometry.cache_clear()
     _drawn.cache_clear()
     _experiment.cache_clear()
 
 
 @lru_cache(maxsize=1)
-def _load(settings: str) -> tuple[Dataset, Geometry]:
-    disk = Cache.from_environment()
-    dataset = data.load(json.loads(settings), disk)
-    return dataset, Geometry(dataset.X, cache=disk, key=dataset.matrix_key)
+def _load(settings: str) -> Dataset:
+    return data.load(json.loads(settings), Cache.from_environment())
+
+
+@lru_cache(maxsize=1)
+def _geometry(settings: str, device: str) -> Geometry:
+    dataset, disk = _load(settings), Cache.from_environment()
+    return Geometry(dataset.X, device=device, cache=disk, key=dataset.matrix_key)
 
 
 @lru_cache(maxsize=1)
@@ -79,11 +91,12 @@ def _experiment(uri: str, name: str) -> Experiment:
 
 @cache
 def _versions() -> dict[str, str]:
-    """Of Python, reseed and all that it requires."""
+    """Of Python, reseed and all that it requires. Most share a tag, as each slows searches."""
     needs = [re.split(r"[^\w.-]", line)[0] for line in requires("reseed") or [] if ";" not in line]
     versions = {name: version(name) for name in ["reseed", *needs]}
     versions["python"] = platform.python_version()
-    return {f"version.{name}": number for name, number in versions.items()}
+    tags = {f"version.{name}": versions[name] for name in ("reseed", "numpy", "scikit-learn")}
+    return tags | {"versions": " ".join(f"{name}=={number}" for name, number in versions.items())}
 
 
 def _params(job: Job, dataset: Dataset) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import json
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +13,7 @@ from zipfile import BadZipFile
 import numpy as np
 from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+from mlflow.store.artifact.local_artifact_repo import LocalArtifactRepository
 
 from reseed.tracking.records import FORMAT, require_known_format
 
@@ -38,7 +39,8 @@ class Artifacts:
 
     def load(self, name: str) -> Any:
         """An .npy as an array, an .npz as a dict; None if the file is missing or damaged."""
-        with tempfile.TemporaryDirectory() as scratch:
+        is_local = isinstance(self._repository, LocalArtifactRepository)  # then it is read in place
+        with nullcontext() if is_local else tempfile.TemporaryDirectory() as scratch:
             try:
                 with Path(self._repository.download_artifacts(name, scratch)).open("rb") as file:
                     saved = np.load(file)

@@ -1,18 +1,21 @@
 """Reaching the tracking store: this folder's, or the one that MLFLOW_TRACKING_URI names."""
 
+import logging
 import os
 import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
 
-from reseed.errors import ReseedError
+from reseed.errors import Halt, ReseedError
 from reseed.tracking import local
 
 DEFAULT_DATABASE = Path("mlruns", "mlflow.db")
@@ -33,9 +36,26 @@ def without_credentials(text: str, uri: str) -> str:
     # A library that cannot parse a password quotes it in pieces.
     values = [*re.split(r"[/?#@]", login.partition(":")[2]), *re.findall(r"=([^&]*)", query)]
     text = text.replace(f"{login}@", "").replace(f"?{query}", "")
-    for secret in filter(None, values):
+    for secret in filter(None, [*values, *map(unquote, values)]):
         text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", text)
     return text
+
+
+@cache
+def _keep_out_of_logs(uri: str) -> None:
+    """MLflow and urllib3 log the addresses that they retry."""
+    if without_credentials(uri, uri) == uri:
+        return
+    plain = logging.getLogRecordFactory()
+
+    def redacted(*arguments: Any, **options: Any) -> logging.LogRecord:
+        record = plain(*arguments, **options)
+        text = logging.Formatter().format(record)  # with its traceback
+        record.msg, record.args = without_credentials(text, uri), None
+        record.exc_info = record.exc_text = None
+        return record
+
+    logging.setLogRecordFactory(redacted)
 
 
 def _database(uri: str) -> Path | None:
@@ -52,6 +72,7 @@ class Connection:
                 f"There are no runs in {self.database.parent}. Start a sweep with `reseed run`, "
                 "go to the folder where you ran one, or set MLFLOW_TRACKING_URI."
             )
+        _keep_out_of_logs(self.uri)
         with self.explaining_errors():
             if self.database:
                 local.prepare(self.database)
@@ -63,7 +84,8 @@ class Connection:
             yield
         except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError, ImportError) as error:
             problem = f"{self.database or self.uri} ({str(error).strip().splitlines()[0]})"
-            raise ReseedError(
+            raise Halt(
                 f"Could not use the MLflow store at {without_credentials(problem, self.uri)}. "
-                "Check that it can be reached and written, or set MLFLOW_TRACKING_URI to another."
+                "Check that it can be reached and has free space, or set MLFLOW_TRACKING_URI to "
+                "another. Finished runs are kept: the same command does the rest."
             ) from None

@@ -30,6 +30,7 @@ from reseed.tracking.records import (
 
 ASSIGNMENTS = "assignments.npy"
 EXHIBITS = "exhibits.npz"
+HAS_EXHIBITS = "reseed.exhibits"
 MAX_TAG_LENGTH = 5000
 
 
@@ -45,6 +46,8 @@ class Experiment:
         tags |= {"sweep": result.sweep, _membership(result.sweep): "true"}
         if len(recipe := json.dumps(result.recipe)) <= MAX_TAG_LENGTH:
             tags[RECIPE_TAG] = recipe
+        if result.exhibits:
+            tags[HAS_EXHIBITS] = "true"
         if result.warnings:
             tags["warnings"] = "\n".join(result.warnings)[:MAX_TAG_LENGTH]
         if result.error:
@@ -116,11 +119,16 @@ class Experiment:
         return found
 
     def assignments(self, run: StoredRun) -> np.ndarray | None:
-        """None if the artifact is lost or damaged."""
+        """None if any artifact of the run is lost or damaged, so that it is run again."""
         with self.store.explaining_errors():
-            return Artifacts(run.artifact_uri, self.store.uri).load(ASSIGNMENTS)
+            artifacts = Artifacts(run.artifact_uri, self.store.uri)
+            if HAS_EXHIBITS in run.tags and artifacts.load(EXHIBITS) is None:
+                return None
+            return artifacts.load(ASSIGNMENTS)
 
     def exhibits(self, run: StoredRun) -> dict[str, np.ndarray]:
+        if HAS_EXHIBITS not in run.tags:
+            return {}
         with self.store.explaining_errors():
             return Artifacts(run.artifact_uri, self.store.uri).load(EXHIBITS) or {}
 

@@ -26,8 +26,10 @@ def read(file: DataFile, options: Options) -> Table:
 
 def rows(file: DataFile) -> list[list[str]]:
     """`obs`, as a label file."""
-    with parsing("an AnnData file"), h5py.File(file.path) as stored:
-        obs = anndata.io.read_elem(stored["obs"])
+    with parsing("an AnnData file"), warnings.catch_warnings(action="ignore"):
+        data = anndata.read_h5ad(file.path, backed="r")
+        obs = data.obs
+        data.file.close()
     cells = np.where(obs.isna(), "", np.array(obs.astype(str), str)).tolist()
     body = ([str(name), *row] for name, row in zip(obs.index, cells, strict=True))
     return [["id", *map(str, obs.columns)], *body]

@@ -30,7 +30,7 @@ def features_in_rows(
     by_labels = options.are_samples(columns) - options.are_samples(rows)
     by_names = (_mostly(SAMPLE, columns) - _mostly(SAMPLE, rows)) + (_genes(rows) - _genes(columns))
     for evidence, reason in (
-        (by_labels, "the labels belong to its columns"),
+        (by_labels, "its names match what is known of the samples or features"),
         (by_names, "the names show that its rows are features and its columns samples"),
         (gene_header is not None, f"its column {gene_header!r} names genes"),
     ):

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from reseed.lattice import Lattice
-from reseed.methods.kernels.neighbourhood import gaussian_blend, without_own_pull
+from reseed.methods.kernels.neighbourhood import gaussian_mean, without_own_pull
 
 MOST_EXACT = 1024  # the cheapest assignment takes cubic time
 
@@ -23,13 +23,12 @@ def arrange(
     held, nodes = np.flatnonzero(sizes), rng.permutation(lattice.n_nodes)
     for sigma in sigmas:
         cluster = np.argsort(nodes)
-        blend = gaussian_blend(lattice, sigma, sizes[cluster])
+        blend = gaussian_mean(lattice, sigma, sizes[cluster], np.ones(lattice.n_nodes))
         shares = blend(np.eye(lattice.n_nodes))
-        mass = shares.sum(axis=1, keepdims=True)
-        products = blend(inner_products[np.ix_(cluster, cluster)]) / mass
-        norms = (products * shares / mass).sum(axis=1, keepdims=True)
+        products = blend(inner_products[np.ix_(cluster, cluster)])
+        norms = (products * shares).sum(axis=1, keepdims=True)
         distances = norms - 2 * products + inner_products.diagonal()[cluster]
-        costs = (distances * without_own_pull(shares / mass)).T[nodes[held]] * sizes[held, None]
+        costs = (distances * without_own_pull(shares)).T[nodes[held]] * sizes[held, None]
         chosen = linear_sum_assignment(costs)[1] if len(costs) <= MOST_EXACT else _greedily(costs)
         nodes[sizes == 0], nodes[held] = np.setdiff1d(nodes, chosen), chosen
     return nodes

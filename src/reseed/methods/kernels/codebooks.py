@@ -6,7 +6,8 @@ import numpy as np
 from numba import njit
 
 from reseed.geometry import Geometry, spans
-from reseed.methods.kernels.nearest import Matches, match, match_rows
+from reseed.methods.kernels.nearest import Matches, joined, match, match_rows
+from reseed.parallel import map_among_threads
 
 FORGOTTEN = 1e-12  # a sample with no larger share in any prototype is dropped
 FLUSHED = 1e-30  # smaller numbers become 0, because denormals make matrix products crawl
@@ -36,21 +37,24 @@ class ExplicitCodebook:
     """Prototypes as vectors. A step costs n_nodes x n_features."""
 
     def __init__(self, geometry: Geometry, weights: np.ndarray) -> None:
-        self.rows, self.weights = geometry.centred, weights
+        self.rows, self.put, self.get = geometry.centred, geometry.device.put, geometry.device.get
+        self.weights = self.put(weights)
 
     def products(self, batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        self._batch = self.rows[batch]
-        return self._batch @ self.weights.T, self._batch @ self._batch.T
+        self._batch = self.rows.block(batch)
+        return self.get(self._batch @ self.weights.T), self.get(self._batch @ self._batch.T)
 
     def absorb(self, batch: np.ndarray, gains: np.ndarray, keep: np.ndarray) -> None:
-        self.weights *= keep[:, None]
-        self.weights += gains.T @ self._batch
+        self.weights *= self.put(keep)[:, None]
+        self.weights += self.put(gains).T @ self._batch
 
     def survey(self) -> tuple[Matches, np.ndarray]:
-        return match_rows(self.rows, self.weights), self.weights @ self.weights.T
+        inner_products = self.get(self.weights @ self.weights.T)
+        return match_rows(self.rows, self.get(self.weights)), inner_products
 
     def vectors(self, features: np.ndarray | None = None) -> np.ndarray:
-        return (self.weights + self.rows.mean)[:, slice(None) if features is None else features]
+        chosen = slice(None) if features is None else features
+        return self.get(self.weights)[:, chosen] + self.rows.mean[chosen]
 
 
 class SpanCodebook:
@@ -81,11 +85,11 @@ class SpanCodebook:
         self._count = _absorb(self._shares, self._samples, self._count, batch, gains, keep)
 
     def survey(self) -> tuple[Matches, np.ndarray]:
-        products = np.empty_like(self._shares)
-        for piece in spans(len(products), self._count):
-            np.matmul(self.gram[self.samples, piece].T, self.shares, out=products[piece])
-        inner_products = self.shares.T @ products[self.samples]
-        return match([products], inner_products.diagonal().copy()), inner_products
+        shares, pieces = self.shares.T, spans(len(self.gram), self._count, 2**19)
+        products = map_among_threads(lambda piece: shares @ self.gram[self.samples, piece], pieces)
+        inner_products = np.hstack(products)[:, self.samples] @ self.shares
+        norms = inner_products.diagonal().copy()
+        return joined(match(piece, norms) for piece in products), inner_products
 
     def vectors(self, features: np.ndarray | None = None) -> np.ndarray:
         if features is None:

@@ -1,4 +1,7 @@
-"""The nearest prototypes of samples."""
+"""The nearest prototypes of samples. Products are (n_prototypes, n_samples).
+
+On a device the searches are array expressions. On the CPU each has a twin that makes one pass.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -6,45 +9,111 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from reseed.geometry import CentredRows, spans
+from reseed.geometry import CentredRows
+from reseed.geometry.device import CPU, Array, Device
 
 
 class Matches(NamedTuple):
     best: np.ndarray
     second: np.ndarray
     score: np.ndarray  # the squared distance to the best, less the sample's squared norm
+    second_score: np.ndarray
 
 
-def match(products: Iterable[np.ndarray], norms: np.ndarray) -> Matches:
-    """From pieces of <sample, prototype> and the prototypes' squared norms."""
-    pieces = [_best_two(piece, norms) for piece in products]
+def joined(pieces: Iterable[Matches]) -> Matches:
     return Matches(*map(np.concatenate, zip(*pieces, strict=True)))
 
 
-def match_rows(rows: CentredRows, prototypes: np.ndarray) -> Matches:
+def match(products: Array, norms: Array, device: Device = CPU) -> Matches:
+    """From the prototypes' products with some samples, and their squared norms."""
+    if device is CPU:
+        return Matches(*_best_two(np.ascontiguousarray(products), norms))
+    scores, samples = norms[:, None] - 2 * products, device.put(np.arange(products.shape[1]))
+    best = scores.argmin(0)
+    lowest = scores[best, samples]
+    scores[best, samples] = np.inf
+    second = scores.argmin(0)
+    best, second, lowest, next_lowest = map(
+        device.get, (best, second, lowest, scores[second, samples])
+    )
+    return Matches(best.astype(np.int32), second.astype(np.int32), lowest, next_lowest)
+
+
+def match_rows(
+    rows: CentredRows,
+    prototypes: np.ndarray,
+    some: np.ndarray | None = None,
+    dtype: type = np.float64,
+) -> Matches:
     """For prototypes that are centred as the rows are."""
-    pieces = spans(len(rows.X), max(prototypes.shape))
-    return match((rows[piece] @ prototypes.T for piece in pieces), (prototypes**2).sum(axis=1))
+    device, squared = rows.device, (prototypes**2).sum(axis=1)
+    factor, norms = (device.put(array.astype(dtype, copy=False)) for array in (prototypes, squared))
+    pieces = rows.each(lambda _, x: match(factor @ x.T, norms, device), len(squared), some, dtype)
+    return joined(pieces)
 
 
-def nearest_prototypes(X: np.ndarray, prototypes: np.ndarray) -> np.ndarray:
-    origin = prototypes.mean(axis=0)
-    return match_rows(CentredRows(X, origin), prototypes - origin).best
+def nearest_prototypes(X: np.ndarray, prototypes: np.ndarray, device: Device = CPU) -> np.ndarray:
+    origin = prototypes.mean(axis=0, dtype=np.float64)
+    return match_rows(CentredRows(X, origin, device), prototypes - origin).best
 
 
-@njit(cache=True)
+def nearest_stretched(
+    products: Array,
+    norms: Array,
+    sample_norms: np.ndarray,
+    stretch: Array,
+    old: np.ndarray,
+    device: Device,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each sample's node and squared distance, which counts `stretch[node, old node]` times."""
+    if device is CPU:
+        return _nearest_stretched(np.ascontiguousarray(products), norms, sample_norms, stretch, old)
+    distances = (device.put(sample_norms) + norms[:, None] - 2 * products).clip(min=0)
+    distances *= stretch[:, device.put(old.astype(np.int64))]
+    best = distances.argmin(0)
+    lowest = distances[best, device.put(np.arange(len(old)))]
+    return device.get(best).astype(np.int32), device.get(lowest)
+
+
+@njit(cache=True, nogil=True)
 def _best_two(products: np.ndarray, norms: np.ndarray) -> tuple[np.ndarray, ...]:
-    best = np.empty(len(products), np.int32)
-    second = np.empty(len(products), np.int32)
-    scores = np.empty(len(products))
-    for i in range(len(products)):
-        winner, runner_up, lowest, next_lowest = 0, 0, np.inf, np.inf
-        for m in range(len(norms)):
-            score = norms[m] - 2 * products[i, m]
-            if score < next_lowest:
-                if score < lowest:
-                    runner_up, next_lowest, winner, lowest = winner, lowest, m, score
-                else:
-                    runner_up, next_lowest = m, score
-        best[i], second[i], scores[i] = winner, runner_up, lowest
-    return best, second, scores
+    """Without branches, so that it runs on many samples at once."""
+    n = products.shape[1]
+    best, second = np.zeros(n, np.int32), np.zeros(n, np.int32)
+    lowest, next_lowest = np.full(n, np.inf, norms.dtype), np.full(n, np.inf, norms.dtype)
+    for m in range(len(norms)):
+        row, norm, node = products[m], norms[m], np.int32(m)
+        for i in range(n):
+            score, first, runner_up, winner = (
+                norm - (row[i] + row[i]),
+                lowest[i],
+                next_lowest[i],
+                best[i],
+            )
+            wins, places = score < first, score < runner_up
+            challenger = node if places else second[i]
+            second[i] = winner if wins else challenger
+            best[i] = node if wins else winner
+            next_lowest[i] = first if wins else (score if places else runner_up)
+            lowest[i] = score if wins else first
+    return best, second, lowest, next_lowest
+
+
+@njit(cache=True, nogil=True)
+def _nearest_stretched(
+    products: np.ndarray,
+    norms: np.ndarray,
+    sample_norms: np.ndarray,
+    stretch: np.ndarray,
+    old: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    best, lowest = np.zeros(len(old), np.int32), np.full(len(old), np.inf)
+    for m in range(len(norms)):
+        row, norm, times = products[m], norms[m], stretch[m]
+        for i in range(len(old)):
+            distance = sample_norms[i] + norm - 2 * row[i]
+            if distance < lowest[i]:  # a stretch is 1 or more
+                distance = max(distance, 0.0) * times[old[i]]
+                if distance < lowest[i]:
+                    best[i], lowest[i] = m, distance
+    return best, lowest

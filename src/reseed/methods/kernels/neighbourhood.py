@@ -12,8 +12,10 @@ MOST_OWN_SHARE = 0.5
 Blend = Callable[[np.ndarray], np.ndarray]  # linear, from (n_nodes, any) to the same
 
 
-def gaussian_blend(lattice: Lattice, sigma: float, weights: np.ndarray) -> Blend:
-    """Gives node m the sum over nodes c of `weights[c] * values[c]`, times their Gaussian.
+def gaussian_mean(lattice: Lattice, sigma: float, weights: np.ndarray, counts: np.ndarray) -> Blend:
+    """From sums of `counts` items to each node's mean of all the items.
+
+    An item of node c weighs `weights[c]` times the Gaussian of c's distance.
 
     A Gaussian is one factor across times one down, so this costs rows + columns for each value
     in place of rows x columns. Raised and level columns differ in their factor down.
@@ -25,21 +27,22 @@ def gaussian_blend(lattice: Lattice, sigma: float, weights: np.ndarray) -> Blend
 
     row, column = np.arange(lattice.rows), np.arange(lattice.columns) * lattice.pitch
     across, stride = factor(column[:, None] - column, 1), 1 + lattice.hexagonal
-    parts = []
+    parts, weights = [], weights * (counts > 0)  # what an emptied sum holds is rounding error
     for first in range(min(stride, lattice.columns)):
         own = slice(first, None, stride)
         rise = (lattice.raised - lattice.raised[first])[:, None, None] / 2
         weighted = across[:, own] * weights.reshape(lattice.rows, 1, -1)[:, :, own]
         parts.append((own, weighted, factor(row[:, None] - row - rise, 0)))
 
-    def blend(values: np.ndarray) -> np.ndarray:
+    def total(values: np.ndarray) -> np.ndarray:
         grid = values.reshape(*lattice.shape, -1)
         first, *others = (
             down @ (weighted @ grid[:, own]).swapaxes(0, 1) for own, weighted, down in parts
         )
-        return sum(others, first).swapaxes(0, 1).reshape(values.shape)
+        return sum(others, first).swapaxes(0, 1)
 
-    return blend
+    scale = 1 / total(counts)
+    return lambda values: np.multiply(total(values), scale, order="C").reshape(values.shape)
 
 
 def without_own_pull(own_share: np.ndarray) -> np.ndarray:

@@ -1,23 +1,22 @@
 """The samples of each node, summed. A batch map's prototypes are blends of these sums."""
 
-from collections.abc import Iterator
-from typing import Protocol
+from collections.abc import Callable
+from typing import Protocol, TypeVar
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from reseed.geometry import Geometry, spans
+from reseed.geometry.device import CPU, Array, Device
 from reseed.methods.kernels.neighbourhood import Blend
-from reseed.methods.kernels.sums import move_samples
+from reseed.methods.kernels.sums import by_cluster, move_rows, move_samples
 
-CACHED_CELLS = 2**17
-
-Products = Iterator[tuple[slice, np.ndarray]]
+Result = TypeVar("Result")
 
 
 class Pools(Protocol):
     member: np.ndarray  # (n_samples,)
     sums: np.ndarray  # a row for each node
+    device: Device  # on which the products are
 
     def regroup(self, member: np.ndarray) -> None:
         """Put each sample in the pool of this node; -1 leaves a sample out, at the start."""
@@ -25,12 +24,14 @@ class Pools(Protocol):
     def inner_products(self) -> np.ndarray:
         """(n_nodes, n_nodes): of the sums with each other."""
 
-    def products(self, blend: Blend) -> Products:
-        """Pieces of (n_nodes, n_samples): the blended sums' inner products with the samples."""
+    def each(self, blend: Blend, use: Callable[[slice, Array], Result]) -> list[Result]:
+        """`use(piece, products)` for the blended sums' products with each piece of the samples."""
 
 
 class GramPools:
     """Sums known only by their inner products. An epoch costs n_samples for each that moves."""
+
+    device = CPU
 
     def __init__(self, geometry: Geometry, n_nodes: int) -> None:
         self.gram, self.member = geometry.gram, np.full(geometry.n_samples, -1, np.int32)
@@ -41,12 +42,11 @@ class GramPools:
         self.member = member
 
     def inner_products(self) -> np.ndarray:
-        members = membership(self.member, len(self.sums))
-        return np.array([members @ row for row in self.sums])
+        return by_cluster(self.sums, self.member)
 
-    def products(self, blend: Blend) -> Products:
-        for piece in spans(len(self.gram), len(self.sums), CACHED_CELLS):
-            yield piece, blend(self.sums[:, piece])
+    def each(self, blend: Blend, use: Callable[[slice, Array], Result]) -> list[Result]:
+        pieces = spans(len(self.gram), len(self.sums), CPU.piece_cells)
+        return CPU.map(lambda piece: use(piece, blend(self.sums[:, piece])), pieces)
 
 
 class RowPools:
@@ -54,24 +54,16 @@ class RowPools:
 
     def __init__(self, geometry: Geometry, n_nodes: int) -> None:
         self.rows, self.member = geometry.centred, np.full(geometry.n_samples, -1, np.int32)
-        self.sums = np.zeros((n_nodes, geometry.n_features))
+        self.sums, self.device = np.zeros((n_nodes, geometry.n_features)), geometry.device
 
     def regroup(self, member: np.ndarray) -> None:
-        moved = np.flatnonzero(member != self.member)
-        gained, lost = (membership(nodes[moved], len(self.sums)) for nodes in (member, self.member))
-        self.sums += self.rows.combined((gained - lost).T.tocsr(), moved)
+        move_rows(self.rows, self.sums, self.member, member)
         self.member = member
 
     def inner_products(self) -> np.ndarray:
-        return self.sums @ self.sums.T
+        sums = self.device.put(self.sums)
+        return self.device.get(sums @ sums.T)
 
-    def products(self, blend: Blend) -> Products:
-        blended = blend(self.sums)
-        for piece in spans(len(self.member), max(blended.shape)):
-            yield piece, blended @ self.rows[piece].T
-
-
-def membership(member: np.ndarray, n_nodes: int) -> csr_array:
-    """(n_nodes, n_samples): 1 where the sample is in the node's pool."""
-    placed = np.flatnonzero(member >= 0)
-    return csr_array((np.ones(len(placed)), (member[placed], placed)), (n_nodes, len(member)))
+    def each(self, blend: Blend, use: Callable[[slice, Array], Result]) -> list[Result]:
+        blended = self.device.put(blend(self.sums))
+        return self.rows.each(lambda piece, block: use(piece, blended @ block.T), len(self.sums))

@@ -1,19 +1,46 @@
-"""Every sample's inner product with the sum of each cluster, kept up to date on a Gram matrix."""
+"""The sum of each cluster, kept up to date: as a vector, or as its products with every sample.
+
+Only the samples that change cluster touch it, which is why late iterations cost so little.
+"""
 
 import numpy as np
 from numba import njit
+from scipy.sparse import csr_array
 
+from reseed.geometry import CentredRows
 from reseed.parallel import split_among_threads
 
 
 def move_samples(gram: np.ndarray, sums: np.ndarray, old: np.ndarray, new: np.ndarray) -> None:
-    """Update `sums`, (n_clusters, n_samples), from one membership to the next. -1 is none yet.
-
-    Only the samples that change cluster touch it, which is why late iterations cost so little.
-    """
+    """Update `sums`, (n_clusters, n_samples), from one membership to the next. -1 is none yet."""
     moved = np.flatnonzero(new != old)
     moved = moved[np.lexsort((old[moved], new[moved]))]
     split_among_threads(_move, len(gram), len(gram) * len(moved), gram, sums, moved, old, new)
+
+
+def move_rows(rows: CentredRows, sums: np.ndarray, old: np.ndarray, new: np.ndarray) -> None:
+    """The same for `sums` of (n_clusters, n_features)."""
+    moved = np.flatnonzero(new != old)
+    gained, lost = (membership(member[moved], len(sums)) for member in (new, old))
+    sums += rows.combined((gained - lost).T, moved)
+
+
+def membership(member: np.ndarray, n_clusters: int) -> csr_array:
+    """(n_clusters, n_samples): 1 where the sample is in the cluster."""
+    placed = np.flatnonzero(member >= 0)
+    return csr_array((np.ones(len(placed)), (member[placed], placed)), (n_clusters, len(member)))
+
+
+@njit(cache=True)
+def by_cluster(sums: np.ndarray, member: np.ndarray) -> np.ndarray:
+    """(n_clusters, n_clusters): from the sums' products with the samples, those with each other."""
+    inner_products = np.zeros((len(sums), len(sums)))
+    for c in range(len(sums)):
+        row, target = sums[c], inner_products[c]
+        for i, cluster in enumerate(member):
+            if cluster >= 0:
+                target[cluster] += row[i]
+    return inner_products
 
 
 @njit(cache=True, nogil=True)

@@ -29,9 +29,9 @@ def gap_curve(c: Configuration, palette: Palette) -> Figure:
     axes.fill_between(counts, min(gaps.min(), 0), thresholds, color=OTHER, alpha=0.6, linewidth=0)
     axes.plot(counts, gaps, markersize=3, **palette.methods[c.method])
     axes.axvline(found, color=INK, linestyle=":", linewidth=1)
-    axes.set(
-        xlabel="Clusters", ylabel="Gap", title=f"{found} clusters" if found > 1 else "None found"
-    )
+    where = "at the peak" if gaps.argmax() + 1 == found else "where the rise slows"
+    title = f"{found} clusters, {where}" if found > 1 else "None found"
+    axes.set(xlabel="Clusters", ylabel="Gap", title=title)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure
 

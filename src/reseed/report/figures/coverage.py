@@ -22,14 +22,14 @@ UNIT = (-0.05, 1.05)
 
 def rare_classes(study: Study, palette: Palette) -> Figure:
     groups = _groups(study, palette)
-    names = [rows.configuration_name(c) for c in study.configurations]
+    names = [rows.configuration_name(c) for c in study.drawn]
     figure, all_axes = rows.row_panels(names, len(groups))
     for axes, (name, classes) in zip(all_axes, groups.items(), strict=True):
-        for row, c in enumerate(study.configurations):
+        for row, c in enumerate(study.drawn):
             estimate, look = mean_coverage(c, classes), palette.methods[c.method]
             axes.plot(estimate.interval, [row, row], color=look["color"])
             axes.plot(estimate.value, row, **look)
-        held_out, chance = _baselines(study.configurations, classes)
+        held_out, chance = _baselines(study.drawn, classes)
         axes.plot(held_out, range(len(names)), "|", color=INK, markersize=11, markeredgewidth=1.4)
         ends = np.arange(len(names) + 1) - 0.5
         axes.stairs(chance, ends, orientation="horizontal", fill=True, color=CHANCE, zorder=0.5)
@@ -41,7 +41,7 @@ def rare_classes(study: Study, palette: Palette) -> Figure:
 def against_capacity(study: Study, palette: Palette) -> Figure | None:
     groups = _groups(study, palette)
     measures = {name: partial(mean_coverage, classes=classes) for name, classes in groups.items()}
-    shown = [c for c in study.configurations if c.sound.any() and not c.resamples]
+    shown = [c for c in study.drawn if c.sound.any() and not c.resamples]
     figure = curves.against_capacity(shown, measures, palette)
     for axes, classes in zip(figure.axes if figure else [], groups.values(), strict=False):
         held_out, chance = _baselines(shown, classes)
@@ -57,20 +57,20 @@ def against_capacity(study: Study, palette: Palette) -> Figure | None:
 
 def heat_map(study: Study, palette: Palette) -> Figure:
     classes = shown_classes(study)
-    values = np.array([c.coverage[classes] for c in study.configurations])
-    names = [rows.configuration_name(c) for c in study.configurations]
+    values = np.array([c.coverage[classes] for c in study.drawn])
+    names = [rows.configuration_name(c) for c in study.drawn]
     headings = [
         f"{rows.class_name(study, i, palette)} (n={study.class_sizes[i]:,})" for i in classes
     ]
-    cell = min(max(7 / len(classes), 0.33), 0.6)
+    cell = min(max(7 / len(classes), 0.38), 0.6)
     width = max(5, 0.4 + LETTER * max(map(len, names)) + cell * len(classes))
     height = 1.2 + LETTER * max(map(len, headings)) + 0.3 * len(names)
     figure, (axes,) = panels(1, height, width)
     image = axes.imshow(100 * values, SHARE, vmin=0, vmax=100, aspect="auto", interpolation="none")
     for (row, column), value in np.ndenumerate(100 * values):
         ink = ink_on(image.cmap(value / 100))
-        c, index = study.configurations[row], classes[column]
-        baselines = f"{100 * c.held_out_coverage[index]:.0f}·{100 * c.chance[index]:.0f}"
+        c, index = study.drawn[row], classes[column]
+        baselines = f"{100 * c.held_out_coverage[index]:.0f} | {100 * c.chance[index]:.0f}"
         write = partial(axes.text, color=ink, ha="center", va="center", in_layout=False)
         write(column, row - 0.17, f"{value:.0f}", size=7.5)
         write(column, row + 0.27, baselines, size=5.5)
@@ -81,12 +81,12 @@ def heat_map(study: Study, palette: Palette) -> Figure:
         heading.set(ha="left", va="center", rotation=90, rotation_mode="anchor")
         heading.set_fontweight("bold" if index in study.rare else "normal")
     axes.spines[:].set_visible(False)
-    colour_bar(figure, axes, image, "Effective coverage (%)")
+    colour_bar(figure, axes, image, "Effective coverage (%). Below it: held out | by chance")
     return figure
 
 
 def capture_against_purity(study: Study, palette: Palette) -> Figure | None:
-    shown = [c for c in study.configurations if c.sound.any() and not c.resamples]
+    shown = [c for c in study.drawn if c.sound.any() and not c.resamples]
     groups = {"Large and rare classes": shown_classes(study)} | _single_classes(study, palette)
     points: dict[str, Any] = {"linestyle": "none", "alpha": 0.8}
     looks = {c.series: palette.series[c.series] | points for c in shown}

@@ -14,7 +14,7 @@ from reseed.report.figures.palette import MUTED, Palette
 
 
 def quality(study: Study, palette: Palette) -> Figure | None:
-    maps = [c for c in study.maps if c.sound.any()]
+    maps = [c for c in study.drawn if c.is_map and c.sound.any()]
     measures = {
         title: partial(mean_score, score=name)
         for name, title in MAP_MEASURES.items()

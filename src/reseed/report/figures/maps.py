@@ -2,7 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba_array
+from matplotlib.colors import LinearSegmentedColormap, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 from scipy import ndimage
@@ -17,6 +17,7 @@ from reseed.report.figures.rows import class_name
 
 TAG_SIZE = 7  # points
 TILE_PIXELS = 200
+GREYS = LinearSegmentedColormap.from_list("greys", ["#ececec", "#222222"])  # white is no node
 
 
 def node_values(
@@ -124,7 +125,7 @@ def _divided(
 ) -> Figure:
     """The U-matrix with borders, and each mark on its nodes. `across` of them fit side by side."""
     figure, (axes,) = panels(1, 1.2 + 6.6 * min(raster.proportion, 1), 7.2)
-    image = raster.show(axes, raster.image(u_matrix), "Greys")
+    image = raster.show(axes, raster.image(u_matrix), GREYS)
     raster.draw_borders(axes, owner, colors=COLOURS[1], linewidths=1)
     colour_bar(figure, axes, image, "Mean distance to neighbours")
     taken = np.zeros(raster.nodes.shape, bool)
@@ -135,13 +136,14 @@ def _divided(
             row, column = divmod(int(room.argmax()), room.shape[1])
             rows = slice(max(row - tall, 0), row + tall + 1)
             taken[rows, max(column - wide, 0) : column + wide + 1] = True
-            _mark(axes, text, raster.point(row, column), (column + 0.5) / room.shape[1])
+            size = TAG_SIZE if max(raster.lattice.shape) > 12 else 1.5 * TAG_SIZE
+            _mark(axes, text, size, raster.point(row, column), (column + 0.5) / room.shape[1])
     return figure
 
 
-def _mark(axes: Axes, text: str, point: tuple[float, float], across: float) -> None:
+def _mark(axes: Axes, text: str, size: float, point: tuple[float, float], across: float) -> None:
     axes.text(
-        *point, text, size=TAG_SIZE, va="center", in_layout=False,
+        *point, text, size=size, va="center", in_layout=False,
         ha="left" if across < 0.06 else "right" if across > 0.94 else "center",
         bbox={"fc": "white", "lw": 0, "pad": 1},
     )  # fmt: skip

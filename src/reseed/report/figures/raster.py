@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.colors import Colormap
 from matplotlib.image import AxesImage
 from matplotlib.ticker import MaxNLocator
 from scipy import ndimage
@@ -34,7 +35,9 @@ class Raster:
         """From a value for each node."""
         return np.append(values, outside)[self.nodes]
 
-    def show(self, axes: Axes, image: np.ndarray, colours: str | None = None) -> AxesImage:
+    def show(
+        self, axes: Axes, image: np.ndarray, colours: Colormap | str | None = None
+    ) -> AxesImage:
         shown = axes.imshow(image, colours, extent=self.extent, interpolation="none")
         axes.set(xlabel="Column", ylabel="Row", aspect="auto", box_aspect=self.proportion)
         axes.spines[:].set_visible(not self.lattice.hexagonal)

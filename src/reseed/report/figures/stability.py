@@ -16,7 +16,7 @@ from reseed.report.figures.palette import Palette
 
 
 def box_plots(study: Study, scores: tuple[str, ...], palette: Palette) -> Figure | None:
-    shown = [c for c in study.configurations if len(c.scores(scores[0]))]
+    shown = [c for c in study.drawn if len(c.scores(scores[0]))]
     if not shown:
         return None
     figure, all_axes = rows.row_panels([*map(rows.configuration_name, shown)], len(scores))
@@ -29,7 +29,7 @@ def box_plots(study: Study, scores: tuple[str, ...], palette: Palette) -> Figure
 
 
 def against_capacity(study: Study, palette: Palette) -> Figure | None:
-    shown = [c for c in study.configurations if len(c.scores("ari"))]
+    shown = [c for c in study.drawn if len(c.scores("ari"))]
     measures = {SCORES[score]: partial(mean_score, score=score) for score in PAIRWISE}
     return curves.against_capacity(shown, measures, palette)
 

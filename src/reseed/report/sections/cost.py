@@ -21,7 +21,7 @@ def per_run(evidence: Evidence) -> Iterator[Block]:
         "Seconds to train and assign, as mean ± standard deviation; Relative compares the medians, "
         "because a process's first run also loads the kernels. A method that builds on another "
         "includes its fits. "
-        f"The geometry that all runs share took another {table['geometry_seconds'].sum():,.1f} s.",
+        f"These runs spent another {table['geometry_seconds'].sum():,.1f} s on shared geometry.",
         cells,
         "cost",
     )

@@ -8,7 +8,7 @@ from reseed.report.figures import clusters, growth
 
 def number_of_clusters(evidence: Evidence) -> Iterator[Block]:
     study = evidence.study
-    if counter := study.counter:
+    if counter := study.count_estimator:
         yield Picture(
             "Gap from structureless data",
             "How much better K-means fits the data than Gaussian or uniform data with the same "
@@ -17,7 +17,7 @@ def number_of_clusters(evidence: Evidence) -> Iterator[Block]:
             clusters.gap_curve(counter, evidence.palette),
             "gap",
         )
-    free = [c for c in study.configurations if not c.has_fixed_capacity]
+    free = [c for c in study.drawn if not c.has_fixed_capacity]
     yield Picture(
         "Clusters found, across seeds",
         "For the methods that fix no number of clusters. A disc's area is the share of the runs "

@@ -46,16 +46,18 @@ def quality(evidence: Evidence) -> Iterator[Block]:
 def pictures(evidence: Evidence) -> Iterator[Block]:
     study = evidence.study
     asked = [c for c in in_focus(study) if c.is_map]
-    shown = {c.method + c.qualifier: c for c in [*study.shown_maps, *reversed(asked)]}
-    for configuration in sorted(shown.values(), key=lambda c: c not in asked):
-        yield from _one_map(evidence, configuration)
-        if evidence.study.labelled:
-            yield from _territories(evidence, configuration)
+    asked.sort(key=lambda c: -c.prototypes)
+    others = [c for c in study.shown_maps if c.method not in {own.method for own in asked}]
+    files: set[str] = set()
+    for c in asked + others:
+        files.add(file := c.title if c.method + c.qualifier in files else c.method + c.qualifier)
+        yield from _one_map(evidence, c, file)
+        if study.labelled:
+            yield from _territories(evidence, c, file)
 
 
-def _one_map(evidence: Evidence, configuration: Configuration) -> Iterator[Block]:
+def _one_map(evidence: Evidence, configuration: Configuration, file: str) -> Iterator[Block]:
     study, shown = evidence.study, configuration.representative
-    method = configuration.method + configuration.qualifier
     assert shown.lattice
     u_matrix, raster = shown.exhibits["u_matrix"], Raster(shown.lattice)
     yield Heading(configuration.title)
@@ -72,7 +74,7 @@ def _one_map(evidence: Evidence, configuration: Configuration) -> Iterator[Block
         "U-matrix",
         "Bright ridges are gaps in the data, and dark basins are groups.",
         maps.node_values(raster, u_matrix, "Mean distance to neighbours"),
-        f"{method}-u-matrix",
+        f"{file}-u-matrix",
     )
     hits = np.bincount(shown.partition[shown.partition >= 0], minlength=u_matrix.size)
     hits = np.where(hits, hits, np.nan)
@@ -80,25 +82,25 @@ def _one_map(evidence: Evidence, configuration: Configuration) -> Iterator[Block
         "Hit map",
         "How many samples each node holds. White nodes are empty.",
         maps.node_values(raster, hits, "Samples", limits=(0, float(np.nanmax(hits)))),
-        f"{method}-hits",
+        f"{file}-hits",
     )
     if study.data.labels is not None:
         dominance = metrics.Classes(study.data.labels).dominance(shown.partition, u_matrix.size)
-        yield from _classes_on_map(evidence, method, *dominance, raster)
+        yield from _classes_on_map(evidence, file, *dominance, raster)
         yield Picture(
             "Calibrated U-matrix",
             "Lines part the classes' regions. A mark a(b/c) says that b of the c samples of class "
             "a lie in that one region. The labels draw these borders, so this is no score of a "
             "clustering. Where marks would overlap, the larger class keeps its own.",
             maps.calibrated(study, raster, u_matrix, *dominance[:2], evidence.palette),
-            f"{method}-calibrated",
+            f"{file}-calibrated",
         )
     else:
         yield Picture(
             "Territories",
-            "The basins of the U-matrix, by the numbers that the markers and an export use.",
+            "The basins of the U-matrix, here pale, by the numbers that markers and exports use.",
             maps.basins(raster, u_matrix, node_territories(configuration, study.data)[0]),
-            f"{method}-basins",
+            f"{file}-basins",
         )
     if "planes" in shown.exhibits:
         planes, features = shown.exhibits["planes"], shown.exhibits["plane_features"]
@@ -113,13 +115,13 @@ def _one_map(evidence: Evidence, configuration: Configuration) -> Iterator[Block
             "The prototypes' values, after preprocessing, of the features that weigh most on the "
             "first two principal axes. Features with like planes vary together.",
             maps.mosaic(raster, titles, scaled, "Place in the feature's range", AMOUNT),
-            f"{method}-planes",
+            f"{file}-planes",
         )
 
 
 def _classes_on_map(
     evidence: Evidence,
-    method: str,
+    file: str,
     counts: np.ndarray,
     dominant: np.ndarray,
     purity: np.ndarray,
@@ -130,14 +132,14 @@ def _classes_on_map(
         "Purity map",
         "Classes mix in dark nodes. White nodes hold no labelled sample.",
         maps.node_values(raster, purity, "Share of the dominant class", SHARE, (0, 1)),
-        f"{method}-purity",
+        f"{file}-purity",
     )
     yield Picture(
         "Dominant-label map",
         "Each node has the colour of its most frequent class, and each connected piece carries "
         "that class's mark.",
         maps.dominant_labels(study, raster, dominant, palette),
-        f"{method}-dominant-labels",
+        f"{file}-dominant-labels",
     )
     classes = display.shown_classes(study)
     titles = [f"{class_name(study, i, palette, 17)}\n(n={study.class_sizes[i]:,})" for i in classes]
@@ -149,18 +151,18 @@ def _classes_on_map(
         maps.mosaic(
             raster, titles, tiles, "Samples, relative to the class's fullest node", DENSITY
         ),
-        f"{method}-class-density",
+        f"{file}-class-density",
     )
 
 
-def _territories(evidence: Evidence, configuration: Configuration) -> Iterator[Block]:
+def _territories(evidence: Evidence, configuration: Configuration, file: str) -> Iterator[Block]:
     study = evidence.study
     yield Picture(
         "Territories across seeds",
         "A class's territory is the nodes that it dominates; the boxes span the runs in which it "
         f"has one. Right of the dotted line, at least {COHERENT:.0%} of it is in one piece.",
         map_scores.coherence(study, configuration, evidence.palette),
-        f"{configuration.method}{configuration.qualifier}-territories",
+        f"{file}-territories",
     )
     n_classes, table = len(study.class_sizes), evidence.tables["territories"]
     table = table.iloc[study.maps.index(configuration) * n_classes :].head(n_classes)

@@ -8,6 +8,7 @@ import pandas as pd
 from reseed.aggregation import Configuration, Study
 from reseed.aggregation.resampling import mean_coverage, mean_score
 from reseed.aggregation.tables import status
+from reseed.aggregation.wording import baselines
 from reseed.report import display
 from reseed.report.blocks import Block, Table
 
@@ -43,7 +44,7 @@ def side_by_side(studies: list[Study]) -> Iterator[Block]:
 
 def _coverage(study: Study, c: Configuration) -> str:
     mean = display.estimate(mean_coverage(c, study.rare))
-    return display.noted(mean, display.baselines(c, study.rare))
+    return display.noted(mean, baselines(c, study.rare))
 
 
 def _by_study(studies: list[Study], cell: Callable[[Study, Configuration], str]) -> pd.DataFrame:

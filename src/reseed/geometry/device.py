@@ -1,0 +1,143 @@
+"""Where matrix products run. They are written once, with operators that both array types have."""
+
+import math
+import shutil
+import time
+from collections.abc import Callable, Sequence
+from functools import cache
+from importlib.util import find_spec
+from typing import Any, TypeVar
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+
+from reseed.errors import Halt, ReseedError
+from reseed.parallel import map_among_threads, split_among_threads
+
+Array = Any  # a NumPy array or a PyTorch tensor
+Result = TypeVar("Result")
+
+NAMES = ("auto", "cpu", "cuda", "torch")
+WORTH_A_GPU = 5 * 10**7  # cells; a smaller matrix is done before PyTorch has started
+LEAST_SPEEDUP = 3
+RESIDENT_SHARE = 0.4  # of the card's free memory, which the matrix may take whole
+BYTES_PER_CELL = 200  # for a piece, its products and their temporaries
+
+
+class Device:
+    """NumPy, on the CPU's cores."""
+
+    speedup = 1.0  # of its float64 matrix products over the CPU's
+    piece_cells = 2**17  # what a core's cache holds
+    tile_cells = 2**24  # for work that reads each piece many times
+
+    def put(self, array: Any) -> Array:
+        return array
+
+    def get(self, array: Array) -> np.ndarray:
+        return array
+
+    def keep(self, X: np.ndarray) -> Array:
+        """The matrix, where `centred_rows` reads it fastest."""
+        return X
+
+    def centred_rows(self, X: Array, rows: slice | np.ndarray, mean: Array, dtype: type) -> Array:
+        index = np.arange(*rows.indices(len(X))) if isinstance(rows, slice) else rows
+        centred: np.ndarray = np.empty((len(index), X.shape[1]), dtype)
+        split_among_threads(_centre, len(index), centred.size, X, index, mean, centred)
+        return centred
+
+    def map(self, function: Callable[[slice], Result], pieces: Sequence[slice]) -> list[Result]:
+        return map_among_threads(function, pieces)
+
+
+class TorchDevice(Device):
+    """PyTorch, always in float64, so that no tensor core's rounding can change a partition."""
+
+    def __init__(self, name: str, free_bytes: float | None = None) -> None:
+        try:
+            import torch
+        except ImportError:
+            raise Halt(
+                "This device needs PyTorch, which is not installed. In reseed's folder, run "
+                "`pip install '.[gpu]'`; or set device=cpu."
+            ) from None
+        if name == "cuda" and not torch.cuda.is_available():
+            build = "finds no GPU" if torch.version.cuda else "was built without CUDA"
+            raise Halt(
+                f"device=cuda needs a GPU, and PyTorch {torch.__version__} {build}. Check that "
+                "`nvidia-smi` works and that PyTorch is a CUDA build; or set device=cpu."
+            )
+        self.torch, self.name = torch, name
+        self.free_bytes = free_bytes or (torch.cuda.mem_get_info()[0] if name == "cuda" else 4e9)
+        self.piece_cells = self.tile_cells = int(min(self.free_bytes / BYTES_PER_CELL, 2**26))
+        self.speedup = math.inf  # asked for by name, it takes all that it can
+
+    def put(self, array: Any) -> Array:
+        dense = array.toarray() if sparse.issparse(array) else array
+        return self.torch.from_numpy(np.require(dense, requirements=["C", "W"])).to(self.name)
+
+    def get(self, array: Array) -> np.ndarray:
+        return array.cpu().numpy()
+
+    def keep(self, X: np.ndarray) -> Array:
+        return self.put(X) if X.nbytes <= RESIDENT_SHARE * self.free_bytes else X
+
+    def centred_rows(self, X: Array, rows: slice | np.ndarray, mean: Array, dtype: type) -> Array:
+        if isinstance(X, np.ndarray):
+            return self.put(X[rows]) - mean
+        return X[rows if isinstance(rows, slice) else self.put(rows.astype(np.int64))] - mean
+
+    def map(self, function: Callable[[slice], Result], pieces: Sequence[slice]) -> list[Result]:
+        return list(map(function, pieces))
+
+
+CPU = Device()
+
+
+def choose_device(wanted: str | Device, cells: int) -> Device:
+    """For a matrix of so many cells. `torch` is the GPU's path on PyTorch's CPU tensors."""
+    if isinstance(wanted, Device):
+        return wanted
+    require_device_name(wanted)
+    if wanted in ("cuda", "torch"):
+        return TorchDevice("cuda" if wanted == "cuda" else "cpu")
+    return _fastest() if wanted == "auto" and cells >= WORTH_A_GPU else CPU
+
+
+def require_device_name(name: object) -> None:
+    if name not in NAMES:
+        raise ReseedError(f"device={name} is not a device. Use auto, cpu or cuda.")
+
+
+@cache
+def _fastest() -> Device:
+    """By a trial, because many cards are slower in float64 than a CPU is."""
+    if not (shutil.which("nvidia-smi") and find_spec("torch")):
+        return CPU
+    try:
+        gpu = TorchDevice("cuda")
+        gpu.speedup = _seconds(CPU) / _seconds(gpu)
+    except (ReseedError, RuntimeError):  # no card, or one that is full
+        return CPU
+    return gpu if gpu.speedup >= LEAST_SPEEDUP else CPU
+
+
+def _seconds(device: Device) -> float:
+    matrix, times = device.put(np.ones((2048, 2048))), []
+    for _ in range(2):  # the first loads the library
+        start = time.perf_counter()
+        device.get((matrix @ matrix)[0])
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+@njit(cache=True, nogil=True)
+def _centre(
+    part: slice, X: np.ndarray, index: np.ndarray, mean: np.ndarray, centred: np.ndarray
+) -> None:
+    for i in range(part.start, part.stop):
+        source, target = X[index[i]], centred[i]
+        for f in range(len(mean)):
+            target[f] = source[f] - mean[f]

@@ -1,0 +1,117 @@
+"""Several runs in one Hydra job, because a job can cost more to start than a fit does.
+
+A pack is a file in the sweep's folder. Its job writes each run's outcome beside it at once, so a
+worker that dies takes only the run in flight with it.
+"""
+
+import json
+import math
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+
+import psutil
+
+from reseed.errors import Halt, ReseedError
+from reseed.sweep.job import Job
+
+MOST_RUNS = 50
+PACKS_PER_WORKER = 3  # of what is left, so that packs shrink and the workers end together
+
+
+def in_turn(count: int, workers: int, size: int | None) -> Iterator[range]:
+    """For workers that take the next pack when they are free."""
+    start = 0
+    while start < count:
+        fair = math.ceil((count - start) / (PACKS_PER_WORKER * workers)) if workers > 1 else count
+        stop = min(start + (size or min(fair, MOST_RUNS)), count)
+        yield range(start, stop)
+        start = stop
+
+
+def dealt(jobs: list[Job], count: int) -> list[list[int]]:
+    """For a queue, in which each pack waits its turn: few packs, with like work in each."""
+    packs: list[list[int]] = [[] for _ in range(count)]
+    for _, sharing in groupby(range(len(jobs)), lambda index: jobs[index].draw or index):
+        min(packs, key=len).extend(sharing)
+    return [pack for pack in packs if pack]
+
+
+@dataclass(frozen=True)
+class Pack:
+    file: Path
+
+    def write(self, jobs: list[Job], sweep: str, *, ends_with_sweep: bool) -> None:
+        header = {"sweep": sweep, "path": sys.path, "parent": ends_with_sweep and os.getpid()}
+        self.file.parent.mkdir(parents=True, exist_ok=True)
+        self.file.write_text(json.dumps(header | {"jobs": [asdict(job) for job in jobs]}))
+
+    def run(self, task: Callable[[Job, str], None]) -> str | None:
+        """The runs that have no outcome yet. Returns why the whole sweep must stop, if it must."""
+        pack = json.loads(self.file.read_text())
+        sys.path += [folder for folder in pack["path"] if folder not in sys.path]
+        if pack["parent"] and pack["parent"] != os.getpid():
+            _end_with(pack["parent"])
+        try:
+            self._outcomes.touch()
+            for job in pack["jobs"][len(self.outcomes()) :]:
+                if self._halt.exists():
+                    break
+                outcome = _outcome(task, Job.from_json(job), pack["sweep"])
+                with self._outcomes.open("a") as file:
+                    file.write(json.dumps(outcome) + "\n")
+        except (Halt, OSError) as error:
+            with suppress(OSError):
+                self._halt.touch()
+            return str(error if isinstance(error, Halt) else Halt.of(error))
+        return None
+
+    def outcomes(self) -> list[str | None]:
+        """The error, or None, of each run that has ended."""
+        with suppress(FileNotFoundError):
+            return [json.loads(line) for line in self._outcomes.read_text().split("\n")[:-1]]
+        return []
+
+    def is_cut_short(self, size: int) -> bool:
+        return self._outcomes.exists() and len(self.outcomes()) < size
+
+    @property
+    def _outcomes(self) -> Path:
+        return self.file.with_suffix(".outcomes")
+
+    @property
+    def _halt(self) -> Path:
+        return self.file.with_name("halt")
+
+
+def _outcome(task: Callable[[Job, str], None], job: Job, sweep: str) -> str | None:
+    """Hydra would raise only the first job's error, and lose the others."""
+    try:
+        task(job, sweep)
+    except Halt:
+        raise
+    except ReseedError as error:
+        return str(error)
+    except Exception as error:
+        return f"{type(error).__name__}: {error}"
+    return None
+
+
+@cache
+def _end_with(parent: int) -> None:
+    """A worker that outlived a killed sweep would hold its memory, and race with its rerun."""
+
+    def watch() -> None:
+        while psutil.pid_exists(parent) and os.getppid() == first:
+            time.sleep(0.2)
+        os._exit(1)
+
+    first = os.getppid()
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,93 @@
+"""A tracking server on PostgreSQL, and Slurm."""
+
+import os
+import shutil
+
+import pytest
+from services.processes import wait_until
+from services.tracking import TrackingServer, postgres_programs
+from workspace import SCRIPTED
+
+SWEEP = "run -m method=kmeans,som_batch capacity=4 seed=range(6) data.path=cohort.csv"
+SCORES = ["method", "runs", "nmi_mean", "ari_mean", "label_ari_mean"]
+
+
+@pytest.fixture(scope="module")
+def server():
+    if not postgres_programs():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")
+    with TrackingServer() as running:
+        yield running
+
+
+def scores(work, name):
+    work.call(f"report name={name}")
+    return work.table("stability", name)[SCORES]
+
+
+def ended_runs(work):
+    return sum(len(file.read_text().splitlines()) for file in work.folder.rglob("*.outcomes"))
+
+
+def test_a_server_gives_the_local_results_through_a_restart_and_keeps_its_secrets(
+    work, server, monkeypatch
+):
+    work.write_data()
+    work.call(f"{SWEEP} name=local")
+    expected, outputs = scores(work, "local"), []
+    shutil.rmtree(work.folder / "multirun")
+
+    # The server dies for longer than the sweep waits, and then for less.
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", server.uri.replace("//", "//ann:open-sesame@"))
+    for retries, status in (("1", 2), ("9", 0)):
+        ended = ended_runs(work)
+        sweep = work.start(f"{SWEEP} name=served", MLFLOW_HTTP_REQUEST_MAX_RETRIES=retries)
+        wait_until(lambda ended=ended: ended_runs(work) > ended, sweep)
+        server.kill()
+        if status:
+            sweep.wait(60)
+        server.start()
+        outputs += sweep.communicate(timeout=300)
+        assert sweep.returncode == status, outputs
+    assert outputs[1].startswith("Error: Could not use the MLflow store at http://127.0.0.1")
+    assert len(outputs[1].splitlines()) == 1
+    assert scores(work, "served").equals(expected)
+    assert "4 clusters" in work.call("export name=served config=kmeans").out
+
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", server.database_uri)
+    outputs += work.call(f"{SWEEP} name=direct")[1:]
+    assert scores(work, "direct").equals(expected)
+    client = type(work.store)(server.uri).client
+    stored = client.search_runs([found.experiment_id for found in client.search_experiments()])
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", server.database_uri.replace("@", "x@"))
+    outputs += work.call("report", status=2)[1:]
+    files = [*work.folder.rglob("*"), *server.folder.glob("artifacts/**/*")]
+    everything = [repr(stored), *outputs, *(f.read_text("latin-1") for f in files if f.is_file())]
+    assert not any("open-sesame" in text or server.password in text for text in everything)
+
+
+def test_slurm_is_refused_on_a_store_in_a_file(work):
+    error = work.call("run method=kmeans hydra/launcher=slurm", status=2).err
+    assert "Set MLFLOW_TRACKING_URI" in error
+
+
+def test_a_queue_gets_few_jobs(work):
+    work.spawn(f"run {SCRIPTED} -m method=scripted seed=range(30) hydra/launcher=submitit_local")
+    assert work.statuses() == ["FINISHED"] * 30
+    assert len(list(work.folder.rglob("*_submitted.pkl"))) == 2
+
+
+@pytest.mark.skipif("SLURM_CONF" not in os.environ, reason="`make test-slurm` starts a Slurm")
+def test_slurm_gives_the_local_results_in_few_jobs(work, server, monkeypatch):
+    work.write_data()
+    work.call(f"{SWEEP} name=local")
+    expected = scores(work, "local")
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", server.uri.replace("//", "//ann:open-sesame@"))
+    slurm = "hydra/launcher=slurm hydra.launcher.mem_gb=2 hydra.launcher.cpus_per_task=1"
+    work.spawn(f"{SWEEP} name=slurm {slurm} hydra.launcher.array_parallelism=3")
+    assert scores(work, "slurm").equals(expected)
+    assert len(list(work.folder.rglob("*_submitted.pkl"))) == 3
+    files = (file for file in work.folder.rglob("*") if file.is_file())
+    assert not any(b"open-sesame" in file.read_bytes() for file in files)
+    wrong = work.spawn(f"{SWEEP} name=wrong {slurm} hydra.launcher.partition=none", status=2)
+    assert "could not be submitted" in wrong.err

@@ -1,0 +1,88 @@
+"""Whatever goes wrong, the same command completes the study."""
+
+import resource
+import subprocess
+from functools import partial
+
+import psutil
+import pytest
+from services.processes import wait_until
+from workspace import SCRIPTED
+
+from reseed.sweep import packs
+
+PARALLEL = "hydra/launcher=joblib hydra.launcher.n_jobs=2"
+
+
+def finished_seeds(work):
+    return sorted(int(r.data.params["seed"]) for r in work.runs() if r.info.status == "FINISHED")
+
+
+@pytest.mark.parametrize(("workers", "size"), [(1, None), (4, None), (2, 7)])
+def test_packs_hold_each_run_once_and_shrink_towards_the_end(workers, size):
+    found = list(packs.in_turn(500, workers, size))
+    assert [run for pack in found for run in pack] == list(range(500))
+    assert len(found) < 80
+    assert len(found[-1]) == {1: 50, 4: 1, 2: 3}[workers]
+
+
+def test_a_run_that_kills_its_worker_costs_no_other(work):
+    command = f"run {SCRIPTED} -m method=scripted seed=range(12)"
+    outcome = work.spawn(f"{command} {PARALLEL}", 1, STOP_AT_SEED="2", STOP_WITH="SIGKILL")
+    assert "1 of the runs failed.\nThe worker ended before the run did" in outcome.out
+    assert "Traceback" not in outcome.err
+    assert finished_seeds(work) == [0, 1, *range(3, 12)]
+    assert "11 already done" in work.call(command).out
+
+
+def test_workers_end_with_a_killed_sweep_and_its_rerun_completes_it(work):
+    command = "run -m method=kmeans k=3 seed=range(40)"
+    sweep = work.start(f"{command} {PARALLEL}")
+    wait_until(lambda: any(f.read_text() for f in work.folder.rglob("*.outcomes")), sweep)
+    children = psutil.Process(sweep.pid).children()
+    workers = [child for child in children if "LokyProcess" in str(child.cmdline())]
+    threads = {worker.environ()["NUMBA_NUM_THREADS"] for worker in workers}
+    assert (len(workers), len(threads)) == (2, 1)
+    assert int(*threads) <= max(psutil.cpu_count() // 2, 1)
+    sweep.kill()
+    sweep.communicate(timeout=30)  # returns once no worker holds its output open
+    work.call(command)
+    assert finished_seeds(work) == list(range(40))
+
+
+@pytest.mark.parametrize("kilobytes", [2, 300], ids=["cache", "store"])
+def test_a_full_disk_is_one_message(work, kilobytes, monkeypatch):
+    """A limit on the size of files stands for it."""
+    work.write_data(shape=(100, 6))
+    work.call("run method=kmeans k=2 data.path=cohort.csv")
+    command = "run -m method=som grid=2 steps=50 seed=range(3) data.path=cohort.csv"
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (kilobytes * 1024,) * 2)
+    with monkeypatch.context() as patch:
+        patch.setattr(subprocess, "Popen", partial(subprocess.Popen, preexec_fn=limit))
+        cache = {"RESEED_CACHE_DIR": str(work.folder / "cache")}
+        error = work.spawn(f"{command} data.pca=3", status=2, **cache).err
+    assert len(error.splitlines()) == 1
+    assert "space" in error
+    work.call(f"{command} data.pca=3")
+    assert work.statuses("cohort").count("FINISHED") == 4
+
+
+def test_a_map_that_has_lost_its_pictures_is_run_again(work):
+    command = "run -m method=som grid=2 steps=50 seed=0,1"
+    work.call(command)
+    next(work.folder.glob("mlruns/**/exhibits.npz")).unlink()
+    assert "lacks 1 of its 2 runs" in work.call("report").out
+    assert "1 already done" in work.call(command).out
+
+
+def test_a_device_changes_no_run_and_a_missing_one_is_refused_first(work, monkeypatch):
+    command = "run -m method=som,som_batch,kmeans capacity=9 steps=500"
+    for device in ("cpu", "torch"):
+        work.call(f"{command} device={device} name={device}")
+    cpu, torch = (
+        {run.info.run_name: work.assignments(run).tolist() for run in work.runs(name)}
+        for name in ("cpu", "torch")
+    )
+    assert cpu == torch
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    assert "needs a GPU" in work.call(f"{command} device=cuda", status=2).err
