@@ -8,11 +8,22 @@ from importlib import import_module
 
 PARTS = [
     "sweeps.maps",
+    "sweeps.from_cold",
+    "sweeps.cost_per_run",
+    "sweeps.workers",
     "fits.paper_shape",
-    "fits.other_shapes",
+    "fits.wide",
+    "fits.large_and_tall",
+    "library.methods",
+    "library.metrics",
+    "library.readers",
+    "commands.at_each_size",
+    "commands.many_runs",
     "protocol.paper",
     "reading.text",
     "networks.fits",
+    "faults.kills",
+    "gpu.maps",
 ]
 
 

@@ -6,6 +6,8 @@ import numpy as np
 
 from reseed.data.builtin import pancancer
 
+SMALL, WIDE, LARGE, TALL = (100, 20), (300, 20_000), (50_000, 2000), (1_000_000, 50)
+
 
 @cache
 def paper_sized() -> np.ndarray:
@@ -20,8 +22,14 @@ def z_scored(X: np.ndarray) -> np.ndarray:
 
 
 def blobs(n_samples: int, n_features: int) -> np.ndarray:
-    """Thirty overlapping groups of unequal size."""
+    """Thirty overlapping groups of unequal size, in float32."""
     rng = np.random.default_rng(1)
     groups = rng.choice(30, n_samples, p=rng.dirichlet(np.ones(30)))
     centres = rng.normal(size=(30, n_features)) * min(1, 8 / np.sqrt(n_features))
-    return centres[groups] + rng.normal(size=(n_samples, n_features))
+    X = rng.standard_normal((n_samples, n_features), np.float32)
+    X += centres.astype(np.float32)[groups]
+    return X
+
+
+def size(X: np.ndarray) -> str:
+    return f"{X.shape[0]:,} x {X.shape[1]:,}"

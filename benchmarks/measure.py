@@ -1,6 +1,7 @@
 """Clocks, and the form of a result."""
 
 import os
+import shlex
 import statistics
 import subprocess
 import sys
@@ -59,12 +60,13 @@ def empty_folder() -> Iterator[Path]:
         yield Path(folder)
 
 
-def python(folder: Path, *arguments: str) -> Usage:
+def own_environment(folder: Path) -> dict[str, str]:
+    return os.environ | {"RESEED_CACHE_DIR": str(folder / "cache"), "MLFLOW_TRACKING_URI": ""}
+
+
+def python(folder: Path, *arguments: str, **variables: str) -> Usage:
     """A whole process, run in `folder` with its cache and its store there."""
-    environment = os.environ | {
-        "RESEED_CACHE_DIR": str(folder / "cache"),
-        "MLFLOW_TRACKING_URI": "",
-    }
+    environment = own_environment(folder) | variables
     start = time.perf_counter()
     process = subprocess.Popen(
         [sys.executable, *arguments], cwd=folder, env=environment, stdout=subprocess.DEVNULL
@@ -76,5 +78,5 @@ def python(folder: Path, *arguments: str) -> Usage:
     return Usage(time.perf_counter() - start, usage.ru_maxrss * unit / 1e9)
 
 
-def reseed(folder: Path, command: str) -> Usage:
-    return python(folder, "-m", "reseed", *command.split())
+def reseed(folder: Path, command: str, **variables: str) -> Usage:
+    return python(folder, "-m", "reseed", *shlex.split(command), **variables)

@@ -27,7 +27,8 @@ def wait_until(condition, process=None, seconds=120):
 
 def kill_tree(process):
     with suppress(psutil.NoSuchProcess):
-        for member in [psutil.Process(process.pid), *psutil.Process(process.pid).children(True)]:
+        family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(True)]
+        for member in family:
             with suppress(psutil.NoSuchProcess):
                 member.kill()
     process.wait()

@@ -10,7 +10,7 @@ import urllib.request
 from contextlib import suppress
 from pathlib import Path
 
-from .processes import LOOPBACK, kill_tree, listens, unused_port, wait_until
+from .processes import LOOPBACK, kill_tree, unused_port, wait_until
 
 QUIET = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
@@ -33,7 +33,7 @@ class TrackingServer:
         self.port, self._database_port, self._server = unused_port(), unused_port(), None
         self.uri = f"http://{LOOPBACK}:{self.port}"
         self.database_uri = (
-            f"postgresql://mlflow:{self.password}@{LOOPBACK}:{self._database_port}/postgres"
+            f"postgresql+psycopg://mlflow:{self.password}@{LOOPBACK}:{self._database_port}/postgres"
         )
         try:
             self._start_database()
@@ -56,10 +56,13 @@ class TrackingServer:
         environment.pop("MLFLOW_TRACKING_URI", None)
         with (self.folder / "server.log").open("a") as log:
             self._server = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
-        wait_until(lambda: listens(self.port), self._server)
-        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-            f"{self.uri}/health"
-        ).close()
+        wait_until(self._answers, self._server)
+
+    def _answers(self):
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with suppress(OSError), direct.open(f"{self.uri}/health", timeout=30):
+            return True
+        return False
 
     def kill(self):
         if self._server:

@@ -23,7 +23,7 @@ def test_packs_hold_each_run_once_and_shrink_towards_the_end(workers, size):
     found = list(packs.in_turn(500, workers, size))
     assert [run for pack in found for run in pack] == list(range(500))
     assert len(found) < 80
-    assert len(found[-1]) == {1: 50, 4: 1, 2: 3}[workers]
+    assert len(found[-1]) == {1: 25, 4: 1, 2: 3}[workers]
 
 
 def test_a_run_that_kills_its_worker_costs_no_other(work):

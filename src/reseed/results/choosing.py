@@ -68,6 +68,7 @@ def matching(study: Study, wanted: str | None) -> Configuration | None:
     for found in (
         [c for c in having if words == set(c.title.split())],
         [c for c in having if c.resamples not in having],
+        [c for c in having if c.resamples not in having and c.method in words],
     ):
         if len(found) == 1:
             return found[0]

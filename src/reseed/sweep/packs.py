@@ -23,6 +23,7 @@ from reseed.errors import Halt, ReseedError
 from reseed.sweep.job import Job
 
 MOST_RUNS = 50
+LEAST_PACKS = 20  # so that each run of a small sweep has a job, a folder and a log of its own
 PACKS_PER_WORKER = 3  # of what is left, so that packs shrink and the workers end together
 
 
@@ -30,8 +31,8 @@ def in_turn(count: int, workers: int, size: int | None) -> Iterator[range]:
     """For workers that take the next pack when they are free."""
     start = 0
     while start < count:
-        fair = math.ceil((count - start) / (PACKS_PER_WORKER * workers)) if workers > 1 else count
-        stop = min(start + (size or min(fair, MOST_RUNS)), count)
+        fair = (count - start) / (PACKS_PER_WORKER * workers) if workers > 1 else count
+        stop = min(start + (size or math.ceil(min(fair, count / LEAST_PACKS, MOST_RUNS))), count)
         yield range(start, stop)
         start = stop
 

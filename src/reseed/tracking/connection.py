@@ -21,6 +21,9 @@ from reseed.tracking import local
 DEFAULT_DATABASE = Path("mlruns", "mlflow.db")
 SQLITE = "sqlite:///"
 
+# It logs each database error with a traceback, and then raises it.
+logging.getLogger("mlflow.store.db.utils").addFilter(lambda _: False)
+
 
 def tracking_uri() -> str:
     """The store that commands in this folder use."""

@@ -1,0 +1,51 @@
+"""A parallel sweep that is killed twenty times, against one that is left alone."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+import psutil
+
+from benchmarks.measure import Row, empty_folder, own_environment, reseed, timed
+
+KILLS = 20
+SWEEP = (
+    "run -m method=kmeans,som,som_batch capacity=9,36 subsample=1,0.8 seed=range(70) "
+    "hydra/launcher=joblib hydra.launcher.n_jobs=2"
+)
+
+
+def kills() -> Iterator[Row]:
+    rng, hits = np.random.default_rng(0), []
+    with empty_folder() as calm, empty_folder() as troubled:
+        undisturbed = reseed(calm, SWEEP).seconds
+
+        def disturb() -> None:
+            for _ in range(KILLS):
+                command = [sys.executable, "-m", "reseed", *SWEEP.split()]
+                options = {"cwd": troubled, "env": own_environment(troubled)}
+                sweep = subprocess.Popen(command, stdout=subprocess.DEVNULL, **options)
+                with suppress(subprocess.TimeoutExpired):
+                    sweep.wait(rng.uniform(2, 13))
+                if sweep.poll() is None:  # the sweep alone, or with its workers
+                    hits.append(len(list(troubled.glob("mlruns/**/assignments.npy"))))
+                    workers = psutil.Process(sweep.pid).children() if rng.random() < 0.5 else []
+                    for process in [*workers, sweep]:
+                        with suppress(psutil.NoSuchProcess):
+                            process.kill()
+                sweep.wait()
+            reseed(troubled, SWEEP)
+
+        seconds, tables = timed(disturb), []
+        for folder in (calm, troubled):
+            reseed(folder, "report")
+            files = folder.glob("reports/digits/*.csv")
+            tables.append({f.name: f.read_bytes() for f in files if f.name != "cost.csv"})
+    differing = [name for name in tables[0] if tables[0][name] != tables[1].get(name)]
+    verdict = (
+        f"{', '.join(differing)} differ" if differing else f"all {len(tables[0])} tables equal"
+    )
+    note = f"{verdict}; undisturbed {undisturbed:.0f} s; runs stored at each kill: {hits}"
+    yield Row(f"A sweep of 840 runs, killed {len(hits)} times", seconds, note=note)
