@@ -1,4 +1,4 @@
-"""What one would write without reseed: a Hydra script that logs the same with MLflow's fluent API."""
+"""What one would write without reseed: Hydra, and the same logged by MLflow's fluent API."""
 
 import tempfile
 import time

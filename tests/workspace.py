@@ -2,11 +2,9 @@
 
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 from contextlib import chdir
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,14 +25,6 @@ class Outcome(NamedTuple):
     err: str
 
 
-@cache
-def empty_database():
-    """MLflow's migrations take seconds, so most tests start from a copy of their result."""
-    database = Path(os.environ["RESEED_CACHE_DIR"], "empty store", "mlflow.db")
-    local.prepare(database)
-    return database
-
-
 class Workspace:
     def __init__(self, folder, capsys=None):
         self.folder, self.capsys = folder, capsys
@@ -42,9 +32,7 @@ class Workspace:
 
     def call(self, command, status=0):
         """In this process, which saves the imports."""
-        if not self.database.exists() and status != 2:
-            self.database.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(empty_database(), self.database)
+        self.folder.mkdir(exist_ok=True)
         code = 0
         with chdir(self.folder):
             try:

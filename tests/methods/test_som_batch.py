@@ -65,7 +65,8 @@ def plain_batch_map(X, model):
 
 @pytest.mark.parametrize("kind", LATTICES, ids=str)
 @pytest.mark.parametrize("gram", [True, False])
-def test_the_batch_map_is_the_plain_one(kind, gram):
+def test_the_batch_map_is_the_plain_one(kind, gram, monkeypatch):
+    monkeypatch.setattr(arranging, "EXACT_EPOCHS", 5)
     X, _ = blobs(150, 40)
     model = BatchSOM("5x4", epochs=5, sigma=2, rounds=2, random_state=1, **kind).fit(
         Geometry(X, gram=gram)

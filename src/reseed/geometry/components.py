@@ -15,7 +15,7 @@ def principal_axes(rows: CentredRows, gram: np.ndarray | None, count: int) -> np
     """(count, n_features): unit vectors by falling variance; zeros past the matrix's rank."""
     n_features = rows.X.shape[1]
     axes = np.zeros((count, n_features))
-    if (rows.X.min(axis=0) == rows.X.max(axis=0)).all():
+    if (rows.X[0] == rows.X[-1]).all() and (rows.X.min(axis=0) == rows.X.max(axis=0)).all():
         return axes
     if gram is not None:
         values, vectors = _leading_eigenpairs(gram, count)

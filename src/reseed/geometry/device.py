@@ -16,6 +16,7 @@ from reseed.errors import Halt, ReseedError
 from reseed.parallel import map_among_threads, split_among_threads
 
 Array = Any  # a NumPy array or a PyTorch tensor
+Rows = slice | np.ndarray
 Result = TypeVar("Result")
 
 NAMES = ("auto", "cpu", "cuda", "torch")
@@ -42,9 +43,13 @@ class Device:
         """The matrix, where `centred_rows` reads it fastest."""
         return X
 
-    def centred_rows(self, X: Array, rows: slice | np.ndarray, mean: Array, dtype: type) -> Array:
+    def centred_rows(
+        self, X: Array, rows: Rows, mean: Array, dtype: type, spent: Array = None
+    ) -> Array:
+        """`spent` is an earlier result that may be written over: fresh memory is slow to touch."""
         index = np.arange(*rows.indices(len(X))) if isinstance(rows, slice) else rows
-        centred: np.ndarray = np.empty((len(index), X.shape[1]), dtype)
+        shape = len(index), X.shape[1]
+        centred = spent if spent is not None and spent.shape == shape else np.empty(shape, dtype)
         split_among_threads(_centre, len(index), centred.size, X, index, mean, centred)
         return centred
 
@@ -84,7 +89,9 @@ class TorchDevice(Device):
     def keep(self, X: np.ndarray) -> Array:
         return self.put(X) if X.nbytes <= RESIDENT_SHARE * self.free_bytes else X
 
-    def centred_rows(self, X: Array, rows: slice | np.ndarray, mean: Array, dtype: type) -> Array:
+    def centred_rows(
+        self, X: Array, rows: Rows, mean: Array, dtype: type, spent: Array = None
+    ) -> Array:
         if isinstance(X, np.ndarray):
             return self.put(X[rows]) - mean
         return X[rows if isinstance(rows, slice) else self.put(rows.astype(np.int64))] - mean

@@ -35,10 +35,12 @@ class CentredRows:
     def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
         return CPU.centred_rows(self.X, rows, self.mean, np.float64)
 
-    def block(self, rows: slice | np.ndarray, dtype: type = np.float64) -> Array:
+    def block(
+        self, rows: slice | np.ndarray, dtype: type = np.float64, spent: Array = None
+    ) -> Array:
         """The same on the device, which may use a higher precision than is asked for."""
         X, mean = self._kept
-        return self.device.centred_rows(X, rows, mean, dtype)
+        return self.device.centred_rows(X, rows, mean, dtype, spent)
 
     def narrowed(self, features: np.ndarray) -> "CentredRows":
         return CentredRows(self.X.take(features, axis=1), self.mean[features])
@@ -87,12 +89,14 @@ class CentredRows:
         """X @ X.T, computing each mirrored pair of tiles once."""
         gram, cells = np.empty((len(self.X), len(self.X))), self.device.tile_cells
         tiles = spans(len(self.X), max(self.X.shape[1], int(cells**0.5)), cells)
+        rows = others = None
         for index, tile in enumerate(tiles):
-            rows = self.block(tile)
+            rows = self.block(tile, spent=rows)
             own = self.device.get(rows @ rows.T)
             gram[tile, tile] = own if self.device is CPU else (own + own.T) / 2  # as NumPy's is
             for earlier in tiles[:index]:
-                gram[tile, earlier] = self.device.get(rows @ self.block(earlier).T)
+                others = self.block(earlier, spent=others)
+                gram[tile, earlier] = self.device.get(rows @ others.T)
                 gram[earlier, tile] = gram[tile, earlier].T
         return gram
 

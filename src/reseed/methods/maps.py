@@ -1,5 +1,7 @@
 """What all methods on a lattice share: their errors and their pictures."""
 
+from functools import partial
+
 import numpy as np
 
 from reseed.geometry import Geometry
@@ -31,11 +33,10 @@ class MapClusterer(PrototypeClusterer):
         }
 
     def exhibits(self) -> dict[str, np.ndarray]:
-        return {
+        planes = self._component_planes() if "_component_planes" in vars(self) else {}
+        return planes | {
             "lattice": np.array([self.lattice_.hexagonal, self.lattice_.toroidal]),
             "u_matrix": self.u_matrix_.astype(np.float32),
-            "planes": self._planes.astype(np.float32),
-            "plane_features": self._plane_features,
         }
 
     def _adopt(self, geometry: Geometry, lattice: Lattice, codebook: Prototypes) -> np.ndarray:
@@ -46,7 +47,17 @@ class MapClusterer(PrototypeClusterer):
         self.quantization_error_ = float(distances.mean())
         self.topographic_error_ = float(1 - lattice.touch(matches.best, matches.second).mean())
         self.u_matrix_ = lattice.u_matrix(inner_products)
-        self._plane_features = geometry.leading_features
-        self._planes = codebook.vectors(self._plane_features).T.reshape(-1, *lattice.shape)
+        self._component_planes = partial(_planes, geometry, lattice, codebook)
         self._compute_centers = codebook.vectors
         return inner_products
+
+    def _let_go_of_data(self) -> None:
+        super()._let_go_of_data()
+        vars(self).pop("_component_planes", None)
+
+
+def _planes(geometry: Geometry, lattice: Lattice, codebook: Prototypes) -> dict[str, np.ndarray]:
+    """Only a study draws these, and finding the features can cost more than the fit."""
+    features = geometry.leading_features
+    planes = codebook.vectors(features).T.reshape(-1, *lattice.shape)
+    return {"planes": planes.astype(np.float32), "plane_features": features}

@@ -1,5 +1,7 @@
 """The online self-organizing map."""
 
+from contextlib import nullcontext
+
 import numpy as np
 
 from reseed.geometry import Geometry, spans
@@ -10,12 +12,14 @@ from reseed.methods.kernels.codebooks import Codebook, ExplicitCodebook, SpanCod
 from reseed.methods.kernels.online import train_online
 from reseed.methods.maps import MapClusterer
 from reseed.methods.settings import require_count, require_positive
+from reseed.parallel import one_blas_thread
 
 __all__ = ["SOM"]
 
 DEFAULT_STEPS = 20_000
 MAX_STEPS = 100_000_000
 REMEMBERED_SAMPLES = 1_500
+SHORT_BLOCK, LONG_BLOCK = 32, 128
 
 
 class SOM(MapClusterer):
@@ -85,7 +89,9 @@ class SOM(MapClusterer):
         plane = start_plane(lattice)
         norms = plane**2 @ (geometry.principal_axes**2).sum(axis=1)
         codebook, block = _start(geometry, plane)
-        train_online(codebook, norms, lattice, order, sigmas, rates, block)
+        # The products of a short block are done before a second thread would have woken.
+        with one_blas_thread() if block == SHORT_BLOCK else nullcontext():
+            train_online(codebook, norms, lattice, order, sigmas, rates, block)
         return codebook
 
     def _lattice(self) -> Lattice:
@@ -115,9 +121,9 @@ def _start(geometry: Geometry, plane: np.ndarray) -> tuple[Codebook, int]:
     """The cheaper codebook for this data, and the steps per block that suit it."""
     remembered = min(geometry.n_samples, REMEMBERED_SAMPLES)
     if not geometry.uses_gram or 3 * geometry.n_features / geometry.device.speedup < remembered:
-        block = 32 if geometry.n_features < 200 and geometry.device is CPU else 128
+        block = SHORT_BLOCK if geometry.n_features < 200 and geometry.device is CPU else LONG_BLOCK
         return ExplicitCodebook(geometry, plane @ geometry.principal_axes), block
     scores = geometry.principal_scores
     variances = (scores**2).sum(axis=0)
     axes = scores / np.where(variances > 0, variances, 1)  # as combinations of the samples
-    return SpanCodebook(geometry, axes @ plane.T), 128
+    return SpanCodebook(geometry, axes @ plane.T), LONG_BLOCK

@@ -113,6 +113,7 @@ def _fit(estimator: Clusterer, geometry: Geometry, result: RunResult) -> np.ndar
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         partition = estimator.fit_predict(geometry).astype(np.int32)
+        result.curves, result.exhibits = estimator.curves(), estimator.exhibits()
     shared = geometry.seconds_spent - shared_before
     result.metrics = {
         "fit_seconds": time.perf_counter() - start - shared,
@@ -121,7 +122,6 @@ def _fit(estimator: Clusterer, geometry: Geometry, result: RunResult) -> np.ndar
     }
     if estimator.n_prototypes is not None:
         result.metrics["prototypes"] = estimator.n_prototypes
-    result.curves, result.exhibits = estimator.curves(), estimator.exhibits()
     messages = (
         " ".join(str(w.message).split()) for w in caught if issubclass(w.category, ABOUT_DATA)
     )

@@ -3,12 +3,16 @@
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
+import mlflow
+import numpy as np
 from filelock import FileLock
-from mlflow import MlflowClient
 from mlflow.utils.file_utils import local_file_uri_to_path
 from mlflow.utils.uri import is_local_uri
+
+from reseed.cache import Cache, digest
 
 FOLDER_TAG = "reseed.folder"  # where the store was when the experiment's paths were last right
 REPOINT = (
@@ -35,15 +39,21 @@ def prepare(database: Path) -> None:
 
 
 def _create(database: Path) -> None:
-    """Under another name first: a store whose migrations were cut short never opens again."""
+    """From a cached copy, as MLflow's migrations take seconds. It is named once it is whole."""
+    empty = Cache.from_environment().get(f"store-{digest(mlflow.__version__)}", _empty_store)
     unfinished = database.with_suffix(".unfinished")
-    for leftover in database.parent.glob(f"{unfinished.name}*"):
-        leftover.unlink()
-    MlflowClient(database_uri(unfinished))
-    with closing(sqlite3.connect(unfinished)) as source:
-        source.execute("VACUUM INTO ?", [f"{unfinished}-copy"])  # MLflow keeps the first open
-    Path(f"{unfinished}-copy").replace(database)
-    unfinished.unlink()
+    unfinished.write_bytes(empty["bytes"].tobytes())
+    with closing(sqlite3.connect(unfinished)) as connection, connection:
+        location = artifact_location(database, "0")  # of the experiment that MLflow starts with
+        connection.execute("UPDATE experiments SET artifact_location = ?", [location])
+    unfinished.replace(database)
+
+
+def _empty_store() -> dict[str, np.ndarray]:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        mlflow.MlflowClient(database_uri(Path(scratch, "mlflow.db")))
+        with closing(sqlite3.connect(Path(scratch, "mlflow.db"))) as connection:
+            return {"bytes": np.frombuffer(connection.serialize(), np.uint8)}
 
 
 def _follow_move(database: Path) -> None:

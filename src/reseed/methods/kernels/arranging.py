@@ -6,7 +6,8 @@ from scipy.optimize import linear_sum_assignment
 from reseed.lattice import Lattice
 from reseed.methods.kernels.neighbourhood import gaussian_mean, without_own_pull
 
-MOST_EXACT = 1024  # the cheapest assignment takes cubic time
+# The cheapest assignment takes cubic time, so only the last epochs of smaller maps get it.
+EXACT_EPOCHS, MOST_EXACT = 3, 1024
 
 
 def arrange(
@@ -21,7 +22,7 @@ def arrange(
     It is the batch map's rule with whole clusters for samples, except that no two share a node.
     """
     held, nodes = np.flatnonzero(sizes), rng.permutation(lattice.n_nodes)
-    for sigma in sigmas:
+    for left, sigma in zip(range(len(sigmas), 0, -1), sigmas, strict=True):
         cluster = np.argsort(nodes)
         blend = gaussian_mean(lattice, sigma, sizes[cluster], np.ones(lattice.n_nodes))
         shares = blend(np.eye(lattice.n_nodes))
@@ -29,7 +30,8 @@ def arrange(
         norms = (products * shares).sum(axis=1, keepdims=True)
         distances = norms - 2 * products + inner_products.diagonal()[cluster]
         costs = (distances * without_own_pull(shares)).T[nodes[held]] * sizes[held, None]
-        chosen = linear_sum_assignment(costs)[1] if len(costs) <= MOST_EXACT else _greedily(costs)
+        exactly = left <= EXACT_EPOCHS and len(costs) <= MOST_EXACT
+        chosen = linear_sum_assignment(costs)[1] if exactly else _greedily(costs)
         nodes[sizes == 0], nodes[held] = np.setdiff1d(nodes, chosen), chosen
     return nodes
 

@@ -40,13 +40,12 @@ class BatchMap:
         With one, a sample is measured against each node as it would lie without that sample.
         """
         self.place(sigma)
-        device = self.pools.device
-        norms = device.put(np.where(self.held, self.inner_products.diagonal(), np.inf))
+        squared = np.where(self.held, self.inner_products.diagonal(), np.inf)
         if not sigma:
-            self.member = joined(
-                self.pools.each(self.blend, lambda _, p: match(p, norms, device))
-            ).best
+            self.member = self.pools.nearest(self.blend, squared)
             return
+        device = self.pools.device
+        norms = device.put(squared)
         stretch = device.put(without_own_pull(self.blend(np.eye(self.lattice.n_nodes))))
         sample_norms = self.geometry.squared_norms
 

@@ -7,12 +7,9 @@ import numpy as np
 from numba import njit
 
 from reseed.geometry import CentredRows
-from reseed.geometry.device import CPU
-from reseed.methods.kernels.nearest import match_rows
+from reseed.methods.kernels.nearest import nearest_with_lead
 from reseed.methods.kernels.sums import membership, move_rows, move_samples
 from reseed.parallel import split_among_threads
-
-FLOAT32_RANGE = (1e-20, 1e30)  # of squared norms, within which its rounding is as bounded below
 
 
 class Centres(Protocol):
@@ -104,10 +101,10 @@ class GramCentres:
 
 
 class RowCentres:
-    """As vectors. Two shortcuts skip work, and neither can change a label.
+    """As vectors.
 
     A sample is searched again only once the centres have moved by as much as its nearest was
-    ahead of the next. And the CPU searches in float32, and again in float64 where it is close.
+    ahead of the next, which cannot change a label.
     """
 
     def __init__(self, rows: CentredRows, sample_norms: np.ndarray, k: int) -> None:
@@ -115,10 +112,13 @@ class RowCentres:
 
     def with_candidates(self, candidates: np.ndarray, nearest: np.ndarray) -> np.ndarray:
         distances, norms = np.empty((len(candidates), len(nearest))), self.sample_norms
-        factor, each = self.rows.block(candidates), np.arange(len(candidates))
+        factor, each = (
+            self.rows.device.put(self.rows[candidates].T.copy()),
+            np.arange(len(candidates)),
+        )
 
         def fill(piece: slice, block: np.ndarray) -> None:
-            products = self.rows.device.get(factor @ block.T)
+            products = self.rows.device.get(block @ factor).T.copy()
             _capped(products, each, norms[candidates], norms[piece], nearest[piece], products)
             distances[:, piece] = products
 
@@ -133,10 +133,9 @@ class RowCentres:
 
     def nearest(self) -> np.ndarray:
         self.labels = self.labels.copy()
-        largest = max(self.sample_norms.max(), (self.vectors**2).sum(axis=1).max())
-        if self.rows.device is CPU and FLOAT32_RANGE[0] < largest < FLOAT32_RANGE[1]:
-            self._search(np.float32)
-        self._search(np.float64)
+        if len(unsure := np.flatnonzero(self.lead <= 0)):
+            found = nearest_with_lead(self.rows, self.vectors, self.sample_norms, unsure)
+            self.labels[unsure], self.lead[unsure] = found
         return self.labels
 
     def distances(self, labels: np.ndarray) -> np.ndarray:
@@ -158,17 +157,6 @@ class RowCentres:
     def frozen(self) -> Callable[[CentredRows], np.ndarray]:
         vectors = self.vectors
         return lambda _: vectors
-
-    def _search(self, dtype: type) -> None:
-        if not len(unsure := np.flatnonzero(self.lead <= 0)):
-            return
-        found = match_rows(self.rows, self.vectors, unsure, dtype)
-        own, largest = self.sample_norms[unsure], (self.vectors**2).sum(axis=1).max()
-        rounding = (self.vectors.shape[1] + 8) * float(np.finfo(dtype).eps)
-        error = rounding * (np.sqrt(own * largest) + largest)
-        farthest, nearest = own + found.score + error, own + found.second_score - error
-        self.labels[unsure] = found.best
-        self.lead[unsure] = np.sqrt(np.maximum(nearest, 0)) - np.sqrt(np.maximum(farthest, 0))
 
 
 @njit(cache=True, nogil=True)

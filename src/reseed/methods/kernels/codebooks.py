@@ -38,23 +38,23 @@ class ExplicitCodebook:
 
     def __init__(self, geometry: Geometry, weights: np.ndarray) -> None:
         self.rows, self.put, self.get = geometry.centred, geometry.device.put, geometry.device.get
-        self.weights = self.put(weights)
+        self.columns = self.put(weights.T.copy())  # a prototype in each: long rows are quicker
 
     def products(self, batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         self._batch = self.rows.block(batch)
-        return self.get(self._batch @ self.weights.T), self.get(self._batch @ self._batch.T)
+        return self.get(self._batch @ self.columns), self.get(self._batch @ self._batch.T)
 
     def absorb(self, batch: np.ndarray, gains: np.ndarray, keep: np.ndarray) -> None:
-        self.weights *= self.put(keep)[:, None]
-        self.weights += self.put(gains).T @ self._batch
+        self.columns *= self.put(keep)
+        self.columns += self._batch.T @ self.put(gains)
 
     def survey(self) -> tuple[Matches, np.ndarray]:
-        inner_products = self.get(self.weights @ self.weights.T)
-        return match_rows(self.rows, self.get(self.weights)), inner_products
+        inner_products = self.get(self.columns.T @ self.columns)
+        return match_rows(self.rows, self.get(self.columns).T), inner_products
 
     def vectors(self, features: np.ndarray | None = None) -> np.ndarray:
         chosen = slice(None) if features is None else features
-        return self.get(self.weights)[:, chosen] + self.rows.mean[chosen]
+        return np.add(self.get(self.columns)[chosen].T, self.rows.mean[chosen], order="C")
 
 
 class SpanCodebook:

@@ -12,6 +12,8 @@ from numba import njit
 from reseed.geometry import CentredRows
 from reseed.geometry.device import CPU, Array, Device
 
+FLOAT32_RANGE = (1e-20, 1e30)  # of squared norms, within which it neither under- nor overflows
+
 
 class Matches(NamedTuple):
     best: np.ndarray
@@ -52,6 +54,28 @@ def match_rows(
     return joined(pieces)
 
 
+def nearest_with_lead(
+    rows: CentredRows, prototypes: np.ndarray, sample_norms: np.ndarray, some: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For some rows, the nearest prototype, and at least how much nearer it is than any other.
+
+    The CPU searches in float32, and again in float64 wherever rounding could have decided.
+    """
+    largest, unsure = (prototypes**2).sum(axis=1).max(), np.arange(len(some))
+    best, lead = np.empty(len(some), np.int32), np.empty(len(some))
+    in_range = FLOAT32_RANGE[0] < largest <= max(sample_norms.max(), largest) < FLOAT32_RANGE[1]
+    for dtype in (np.float32, np.float64) if rows.device is CPU and in_range else (np.float64,):
+        found, own = match_rows(rows, prototypes, some[unsure], dtype), sample_norms[some[unsure]]
+        rounding = (prototypes.shape[1] + 8) * float(np.finfo(dtype).eps)
+        best[unsure], lead[unsure] = (
+            found.best,
+            _lead(found.score, found.second_score, own, largest, rounding),
+        )
+        if not len(unsure := unsure[lead[unsure] <= 0]):
+            break
+    return best, lead
+
+
 def nearest_prototypes(X: np.ndarray, prototypes: np.ndarray, device: Device = CPU) -> np.ndarray:
     origin = prototypes.mean(axis=0, dtype=np.float64)
     return match_rows(CentredRows(X, origin, device), prototypes - origin).best
@@ -73,6 +97,16 @@ def nearest_stretched(
     best = distances.argmin(0)
     lowest = distances[best, device.put(np.arange(len(old)))]
     return device.get(best).astype(np.int32), device.get(lowest)
+
+
+@njit(cache=True)
+def _lead(
+    score: np.ndarray, second: np.ndarray, own: np.ndarray, largest: float, rounding: float
+) -> np.ndarray:
+    error = rounding * (np.sqrt(own * largest) + largest)
+    return np.sqrt(np.maximum(own + second - error, 0)) - np.sqrt(
+        np.maximum(own + score + error, 0)
+    )
 
 
 @njit(cache=True, nogil=True)

@@ -10,6 +10,8 @@ from numba import njit
 from reseed.lattice import Lattice
 from reseed.methods.kernels.codebooks import FLUSHED, Codebook
 
+SIGNLESS = 2**63 - 1
+
 
 def train_online(
     codebook: Codebook,
@@ -45,15 +47,12 @@ def _run_block(
     gains = np.empty_like(products)
     rows, columns = n_nodes // len(raised), len(raised)
     by_half_rows, by_columns = np.empty(2 * rows), np.empty(columns)
+    scores = np.empty(n_nodes)
     level, shifted = np.empty(columns), np.empty(columns)
     for t in range(size):
         product, gain, own = products[t], gains[t], inner[t, t]
         _catch_up(product, inner[t], gains[:t])
-        winner, lowest = 0, norms[0] - 2 * product[0]
-        for m in range(1, n_nodes):
-            if norms[m] - 2 * product[m] < lowest:
-                winner, lowest = m, norms[m] - 2 * product[m]
-        top, left = divmod(winner, columns)
+        top, left = divmod(_winner(product, norms, scores), columns)
         _gaussian(by_half_rows, 2 * sigmas[t])
         _gaussian(by_columns, sigmas[t] / pitch)
         for j in range(columns):
@@ -78,6 +77,20 @@ def _run_block(
             gain[m] = g * kept
             keep[m] = kept * (1 - g) if kept > FLUSHED else 0.0
     return gains, keep
+
+
+@njit(cache=True, inline="always")
+def _winner(product: np.ndarray, norms: np.ndarray, scores: np.ndarray) -> int:
+    """The first of the nearest nodes. Only minima of integers run on many values at once."""
+    for m in range(len(norms)):
+        scores[m] = norms[m] - 2 * product[m]
+    keys, lowest, winner = scores.view(np.int64), SIGNLESS, len(norms)
+    for m in range(len(keys)):
+        keys[m] ^= (keys[m] >> 63) & SIGNLESS  # now in the order of the scores
+        lowest = min(lowest, keys[m])
+    for m in range(len(keys)):
+        winner = min(winner, m if keys[m] == lowest else len(keys))
+    return winner
 
 
 @njit(cache=True, fastmath=True, inline="always")

@@ -7,6 +7,7 @@ import numpy as np
 
 from reseed.geometry import Geometry, spans
 from reseed.geometry.device import CPU, Array, Device
+from reseed.methods.kernels.nearest import match, nearest_with_lead
 from reseed.methods.kernels.neighbourhood import Blend
 from reseed.methods.kernels.sums import by_cluster, move_rows, move_samples
 
@@ -26,6 +27,9 @@ class Pools(Protocol):
 
     def each(self, blend: Blend, use: Callable[[slice, Array], Result]) -> list[Result]:
         """`use(piece, products)` for the blended sums' products with each piece of the samples."""
+
+    def nearest(self, blend: Blend, norms: np.ndarray) -> np.ndarray:
+        """Each sample's nearest of the blended sums that have a finite squared norm."""
 
 
 class GramPools:
@@ -48,6 +52,9 @@ class GramPools:
         pieces = spans(len(self.gram), len(self.sums), CPU.piece_cells)
         return CPU.map(lambda piece: use(piece, blend(self.sums[:, piece])), pieces)
 
+    def nearest(self, blend: Blend, norms: np.ndarray) -> np.ndarray:
+        return np.concatenate(self.each(blend, lambda _, products: match(products, norms).best))
+
 
 class RowPools:
     """Sums as vectors. An epoch costs n_samples x n_nodes x n_features."""
@@ -55,6 +62,7 @@ class RowPools:
     def __init__(self, geometry: Geometry, n_nodes: int) -> None:
         self.rows, self.member = geometry.centred, np.full(geometry.n_samples, -1, np.int32)
         self.sums, self.device = np.zeros((n_nodes, geometry.n_features)), geometry.device
+        self.sample_norms = geometry.squared_norms
 
     def regroup(self, member: np.ndarray) -> None:
         move_rows(self.rows, self.sums, self.member, member)
@@ -67,3 +75,12 @@ class RowPools:
     def each(self, blend: Blend, use: Callable[[slice, Array], Result]) -> list[Result]:
         blended = self.device.put(blend(self.sums))
         return self.rows.each(lambda piece, block: use(piece, blended @ block.T), len(self.sums))
+
+    def nearest(self, blend: Blend, norms: np.ndarray) -> np.ndarray:
+        nodes, every = (
+            np.flatnonzero(np.isfinite(norms)).astype(np.int32),
+            np.arange(len(self.member)),
+        )
+        return nodes[
+            nearest_with_lead(self.rows, blend(self.sums)[nodes], self.sample_norms, every)[0]
+        ]
