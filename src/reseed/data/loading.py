@@ -96,7 +96,8 @@ def _prepare(table: Table, preprocessing: dict[str, Any]) -> Arrays:
     table.values.flags.writeable = False
     labels, classes = _encode_labels(table)
     ids, features = table.ids.tolist(), table.features.tolist()
-    if repeated := [name for name, count in Counter(ids).items() if count > 1]:
+    if len(set(ids)) < len(ids):
+        repeated = [name for name, count in Counter(ids).items() if count > 1]
         table.notes.append(f"Some ids stand for more than one sample: {listing(repeated)}.")
     about = {
         "matrix_key": matrix_key,

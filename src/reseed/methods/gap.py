@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import eigh
 
 from reseed.geometry import Geometry
+from reseed.geometry.geometry import MAX_GRAM_SAMPLES
 from reseed.methods.base import PrototypeClusterer, Seed
 from reseed.methods.kernels.centres import GramCentres
 from reseed.methods.kernels.lloyd import kmeans
@@ -17,7 +18,7 @@ MOST_COMPONENTS = 50
 LEAST_CLUSTER_SIZE = 4  # on average
 REFERENCES = 5  # of each shape
 REFERENCE_STEPS = 9  # their curves are smooth in k, and are interpolated
-STARTS, ITERATIONS = 3, 30
+STARTS, FINAL_STARTS, ITERATIONS = 3, 10, 30
 SIGNIFICANT = 4  # standard deviations; high, because every k is tried
 
 
@@ -38,7 +39,7 @@ class GapKMeans(PrototypeClusterer):
     ----------
     n_clusters_ : the k that was found
     gaps_, deviations_ : for k = 1, 2, ...
-    labels_, cluster_centers_ : of K-means with that k and ten starts, on all the data
+    labels_, cluster_centers_ : of K-means with that k, from several starts, on all the data
     """
 
     def __init__(self, max_k: int = 40, *, random_state: Seed = None) -> None:
@@ -62,7 +63,8 @@ class GapKMeans(PrototypeClusterer):
         most = min(self.max_k, len(rows) // LEAST_CLUSTER_SIZE)
         self.gaps_, self.deviations_ = _gaps(scores, most if scores.size else 1, rng)
         self.n_clusters_ = _chosen(self.gaps_, SIGNIFICANT * self.deviations_)
-        final = KMeans(self.n_clusters_, n_init=10, random_state=rng).fit(geometry)
+        starts = FINAL_STARTS if geometry.n_samples <= MAX_GRAM_SAMPLES else STARTS
+        final = KMeans(self.n_clusters_, n_init=starts, random_state=rng).fit(geometry)
         self.labels_, self._compute_centers = final.labels_, lambda: final.cluster_centers_
 
     def _flops_per_cell(self, n_samples: int) -> float:

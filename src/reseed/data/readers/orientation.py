@@ -18,6 +18,7 @@ GENE_FAMILY = re.compile(
     r"(?i)(RP[LS]|SLC|ZNF|KRT|COL|CXCL|CCL|CYP|HOX[A-D]|IL|MMP|CDK|TMEM|S100A)\d+[A-Z]?\d*"
     r"|HLA-.+|GAPDH|ACTB|B2M|TP53|EGFR|ERBB2|ESR1|BRCA[12]|PTEN|KRAS|MYC|MALAT1"
 )
+ENOUGH_NAMES, MOST_GENES = 10_000, 100_000  # of more, an even spread is looked at
 UNSETTLED = "Rows are taken as samples. If they are features, set data.transpose=true."
 
 
@@ -42,10 +43,12 @@ def features_in_rows(
 
 
 def _mostly(pattern: re.Pattern[str], names: Sequence[str]) -> bool:
-    return sum(1 for name in names if pattern.fullmatch(name)) > len(names) / 2
+    some = names[:: len(names) // ENOUGH_NAMES + 1]
+    return sum(1 for name in some if pattern.fullmatch(name)) > len(some) / 2
 
 
 def _genes(names: Sequence[str]) -> bool:
+    names = names[:: len(names) // MOST_GENES + 1]
     known = {name for name in names if GENE_FAMILY.fullmatch(name)}
     families = {re.sub(r"[\d-].*", "", name.upper()) for name in known}
     return _mostly(GENE, names) or (len(families) >= 3 and len(known) >= len(names) / 200)

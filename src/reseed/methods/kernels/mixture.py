@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
-from scipy.special import logsumexp
 
 from reseed.geometry import CentredRows
 from reseed.parallel import split_among_threads
@@ -28,17 +27,25 @@ def expect(rows: CentredRows, model: Mixture) -> tuple[np.ndarray, float]:
     """Each component's share of each sample, and the mean log-likelihood."""
     scales = model.variances**-0.5
     squared = np.zeros((len(rows.X), len(scales)))
-    given = rows.X, rows.mean, scales, model.means * scales, squared
-    split_among_threads(_add_squared_distances, len(squared), rows.X.size * len(scales), *given)
+    terms = rows.X, rows.mean, scales, model.means * scales, squared
+    split_among_threads(_add_squared_distances, len(squared), rows.X.size * len(scales), *terms)
     spread = np.log(2 * np.pi * model.variances).sum(axis=1)
-    joint = np.log(model.weights) - (squared + spread) / 2
-    likelihood = logsumexp(joint, axis=1, keepdims=True)
-    return np.exp(joint - likelihood), likelihood.mean()
+    likelihood = np.empty(len(squared))
+    given = squared, np.log(model.weights) - spread / 2, likelihood
+    split_among_threads(_turn_into_shares, len(squared), 10 * squared.size, *given)
+    return squared, likelihood.mean()
 
 
 def maximise(rows: CentredRows, shares: np.ndarray, floor: float) -> Mixture:
     sums = np.zeros((2, shares.shape[1], rows.X.shape[1]))
-    split_among_threads(_add_moments, sums.shape[2], rows.X.size, rows.X, rows.mean, shares, sums)
+    if sums.shape[2] >= TILE:
+        given = rows.X, rows.mean, shares, sums
+        split_among_threads(_add_moments, sums.shape[2], rows.X.size, *given)
+    else:  # with few features most shares count, and matrix products are quicker
+        on_cpu = CentredRows(rows.X, rows.mean)
+        sums += sum(
+            on_cpu.each(lambda piece, x: np.array([shares[piece].T @ v for v in (x, x * x)]))
+        )
     counts = shares.sum(axis=0) + EMPTY
     means, squares = sums / counts[:, None]
     return Mixture(counts / counts.sum(), means, np.maximum(squares - means**2, 0) + floor)
@@ -79,6 +86,23 @@ def _add_squared_distances(
 
 
 @njit(cache=True, nogil=True)
+def _turn_into_shares(
+    part: slice, squared: np.ndarray, offsets: np.ndarray, likelihood: np.ndarray
+) -> None:
+    for i in range(part.start, part.stop):
+        row, highest, total = squared[i], -np.inf, 0.0
+        for c in range(len(row)):
+            row[c] = offsets[c] - row[c] / 2
+            highest = max(highest, row[c])
+        for c in range(len(row)):
+            row[c] = np.exp(row[c] - highest) if row[c] - highest > np.log(NEGLIGIBLE) else 0.0
+            total += row[c]
+        for c in range(len(row)):
+            row[c] /= total
+        likelihood[i] = highest + np.log(total)
+
+
+@njit(cache=True, nogil=True)
 def _add_moments(
     part: slice, X: np.ndarray, origin: np.ndarray, shares: np.ndarray, sums: np.ndarray
 ) -> None:
@@ -87,7 +111,7 @@ def _add_moments(
         cells = X[i][part]
         for c in range(shares.shape[1]):
             share = shares[i, c]
-            if share > NEGLIGIBLE:
+            if share:
                 first, second = sums[0, c][part], sums[1, c][part]
                 for f in range(len(cells)):
                     x = cells[f] - centre[f]
