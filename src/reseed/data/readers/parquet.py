@@ -36,7 +36,7 @@ def read(file: DataFile, options: Options) -> Table:
         role(title, options.label) or (Role.INDEX if names[i] in index else None)
         for i, title in zip(order, titles, strict=True)
     ]
-    grid = Grid(np.empty((shape[0], len(names)), order="F"), {}, np.zeros(len(names), int), {})
+    grid = Grid(np.empty((shape[0], len(names))), {}, np.zeros(len(names), int), {})
     for position, i in enumerate(order):
         _add(grid, position, frame.column(i), as_text=position == 0 or roles[position] is not None)
     del frame
