@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
+from tempfile import gettempdir
 
 
 class ReseedError(ValueError):
@@ -17,8 +19,9 @@ class Halt(ReseedError):
 
     @classmethod
     def of(cls, error: OSError) -> "Halt":
+        place = error.filename or f"{Path.cwd()} or {gettempdir()}"
         return cls(
-            f"Could not use {error.filename or 'the disk'} ({error.strerror or error}). Check its "
+            f"Could not use {place} ({error.strerror or error}). Check the "
             "free space and permissions, and run the command again. Finished runs are kept."
         )
 

@@ -6,11 +6,11 @@ whose cores are busy. These threads sleep.
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numba
 from threadpoolctl import ThreadpoolController
@@ -22,6 +22,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _this_thread = threading.local()
+_limits: list[Any] = []
+_limits_lock = threading.Lock()
 
 
 def split_among_threads(
@@ -56,8 +58,16 @@ def map_among_threads(function: Callable[[Item], Result], items: Sequence[Item])
     return [result for start in sorted(results) for result in results[start]]
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
-    return _libraries().limit(limits=1, user_api="blas")
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """The limit is the whole process's, so of several threads the last to leave lifts it."""
+    with _limits_lock:
+        _limits.append(_libraries().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _limits_lock:
+            _limits.pop().restore_original_limits()
 
 
 def _as_one_part(kernel: Callable[..., None], *given: object) -> None:

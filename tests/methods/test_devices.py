@@ -1,5 +1,6 @@
 """The GPU's path against NumPy's: on PyTorch's CPU tensors always, and on a GPU if there is one."""
 
+import pickle
 import sys
 
 import numpy as np
@@ -21,9 +22,29 @@ def name(request):
     return request.param
 
 
+class Apart(device.TorchDevice):
+    """CPU tensors share memory with arrays. A card's do not."""
+
+    def put(self, array):
+        return super().put(array).clone()
+
+    def get(self, array):
+        return super().get(array).copy()
+
+
+class NoMixing(torch.overrides.TorchFunctionMode):
+    """And they would take an array as an operand, or pass for one, where a card's would fail."""
+
+    def __torch_function__(self, function, types, arguments=(), options=None):
+        assert function is not torch.Tensor.__array__
+        assert not any(isinstance(argument, np.ndarray) for argument in arguments)
+        return function(*arguments, **options or {})
+
+
 @pytest.fixture(params=[1e9, 5e5], ids=["resident", "in pieces"])
 def card(name, request):
-    return device.TorchDevice(name, free_bytes=request.param)
+    with NoMixing():
+        yield Apart(name, request.param)
 
 
 @pytest.mark.parametrize("gram", [True, False])
@@ -65,6 +86,11 @@ def test_the_products_are_pytorchs_in_float64_and_fit_the_card(name, model, monk
     model.fit(geometry)
     assert {factor.dtype for factor in factors} == {torch.float64}
     assert max(factor.nbytes for factor in factors) < card.free_bytes / 3 < X.nbytes
+
+
+def test_a_device_survives_pickling():
+    assert pickle.loads(pickle.dumps(device.CPU)) is device.CPU
+    assert pickle.loads(pickle.dumps(device.TorchDevice("cpu", 5e5))).free_bytes == 5e5
 
 
 def test_what_is_missing_is_named(monkeypatch):

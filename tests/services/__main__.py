@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -19,4 +20,6 @@ with ExitStack() as running:
     if "slurm" in wanted:
         folder = Path(running.enter_context(tempfile.TemporaryDirectory()))
         environment["SLURM_CONF"] = str(running.enter_context(one_node_slurm(folder)))
-    sys.exit(subprocess.run(command, env=environment).returncode)
+    process = subprocess.Popen(command, env=environment)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the command, which needs them up
+    sys.exit(process.wait())

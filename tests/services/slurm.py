@@ -45,7 +45,9 @@ def one_node_slurm(folder):
 
     def start(*command):
         with (folder / f"{command[0]}.log").open("w") as log:
-            process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+            process = subprocess.Popen(
+                command, env=environment, stdout=log, stderr=log, start_new_session=True
+            )
         running.callback(kill_tree, process)
         return process
 
@@ -61,4 +63,6 @@ def one_node_slurm(folder):
         wait_until((folder / "munge.socket").exists, munge)
         start("slurmctld", "-D")
         wait_until(is_idle, start("slurmd", "-D", "-N", "localhost"))
+        running.callback(wait_until, is_idle)
+        running.callback(subprocess.run, ["scancel", "--partition=main"], env=environment)
         yield file

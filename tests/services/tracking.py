@@ -55,7 +55,9 @@ class TrackingServer:
         environment = os.environ | QUIET | {"MLFLOW_BACKEND_STORE_URI": self.database_uri}
         environment.pop("MLFLOW_TRACKING_URI", None)
         with (self.folder / "server.log").open("a") as log:
-            self._server = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+            self._server = subprocess.Popen(
+                command, env=environment, stdout=log, stderr=log, start_new_session=True
+            )
         wait_until(self._answers, self._server)
 
     def _answers(self):

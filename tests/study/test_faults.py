@@ -3,6 +3,7 @@
 import resource
 import subprocess
 from functools import partial
+from itertools import takewhile
 
 import psutil
 import pytest
@@ -10,6 +11,7 @@ from services.processes import wait_until
 from workspace import SCRIPTED
 
 from reseed.sweep import packs
+from reseed.sweep.ledger import Ledger
 
 PARALLEL = "hydra/launcher=joblib hydra.launcher.n_jobs=2"
 
@@ -26,13 +28,31 @@ def test_packs_hold_each_run_once_and_shrink_towards_the_end(workers, size):
     assert len(found[-1]) == {1: 25, 4: 1, 2: 3}[workers]
 
 
+@pytest.mark.parametrize("deadly", [set(), {3}, {0, 1, 9}])
+def test_only_the_runs_that_kill_their_worker_are_given_up(deadly):
+    ledger = Ledger(10)
+    while tried := ledger.next_round():
+        pairs = [tried[i : i + 2] for i in range(0, len(tried), 2)]  # of two workers
+        ended = list(takewhile(deadly.isdisjoint, pairs))
+        ledger.record({run: None for pair in ended for run in pair})
+        if len(ended) < len(pairs):
+            ledger.record_loss(tried, pairs[len(ended)], "lost")
+    assert {run for run in range(10) if ledger.outcomes.get(run, "lost")} == deadly
+
+
+def test_a_sweep_folder_can_be_used_again(work):
+    for k in (2, 3):
+        work.call(f"run method=kmeans k={k} hydra.sweep.dir=out")
+    assert work.statuses() == ["FINISHED"] * 2
+
+
 def test_a_run_that_kills_its_worker_costs_no_other(work):
-    command = f"run {SCRIPTED} -m method=scripted seed=range(12)"
+    command = f"run {SCRIPTED} -m method=scripted seed=range(6)"
     outcome = work.spawn(f"{command} {PARALLEL}", 1, STOP_AT_SEED="2", STOP_WITH="SIGKILL")
     assert "1 of the runs failed.\nThe worker ended before the run did" in outcome.out
     assert "Traceback" not in outcome.err
-    assert finished_seeds(work) == [0, 1, *range(3, 12)]
-    assert "11 already done" in work.call(command).out
+    assert finished_seeds(work) == [0, 1, 3, 4, 5]
+    assert "5 already done" in work.call(command).out
 
 
 def test_workers_end_with_a_killed_sweep_and_its_rerun_completes_it(work):

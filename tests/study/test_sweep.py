@@ -66,9 +66,11 @@ def test_a_second_command_runs_only_what_is_missing(work):
     assert all(run.data.tags["sweeps/more"] == "true" for run in work.runs())
 
 
-def test_a_lost_artifact_is_reported_and_computed_again(work):
+@pytest.mark.parametrize("damage", [lambda _: b"", lambda whole: whole[:-40] + bytes(40)])
+def test_a_lost_artifact_is_reported_and_computed_again(work, damage):
     work.call("run -m method=kmeans k=4 seed=0,1,2")
-    next(work.folder.glob("mlruns/**/assignments.npy")).write_bytes(b"")
+    artifact = next(work.folder.glob("mlruns/**/assignments.npy"))
+    artifact.write_bytes(damage(artifact.read_bytes()))
     assert "lacks 1 of its 3 runs" in work.call("report").out
     work.call("run -m method=kmeans k=4 seed=0,1,2")
     work.call("report")

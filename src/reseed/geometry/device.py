@@ -33,6 +33,11 @@ class Device:
     piece_cells = 2**17  # what a core's cache holds
     tile_cells = 2**24  # for work that reads each piece many times
 
+    out_of_memory: tuple[type[Exception], ...] = ()
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        return "CPU"
+
     def put(self, array: Any) -> Array:
         return array
 
@@ -63,10 +68,10 @@ class TorchDevice(Device):
     def __init__(self, name: str, free_bytes: float | None = None) -> None:
         try:
             import torch
-        except ImportError:
+        except (ImportError, OSError) as error:
             raise Halt(
-                "This device needs PyTorch, which is not installed. In reseed's folder, run "
-                "`pip install '.[gpu]'`; or set device=cpu."
+                f"This device needs PyTorch, which cannot be loaded ({error}). In reseed's folder, "
+                "run `pip install '.[gpu]'`; or set device=cpu."
             ) from None
         if name == "cuda" and not torch.cuda.is_available():
             build = "finds no GPU" if torch.version.cuda else "was built without CUDA"
@@ -74,20 +79,39 @@ class TorchDevice(Device):
                 f"device=cuda needs a GPU, and PyTorch {torch.__version__} {build}. Check that "
                 "`nvidia-smi` works and that PyTorch is a CUDA build; or set device=cpu."
             )
-        self.torch, self.name = torch, name
-        self.free_bytes = free_bytes or (torch.cuda.mem_get_info()[0] if name == "cuda" else 4e9)
+        self.torch, self.name, self._budget = torch, name, free_bytes
+        self.out_of_memory = (torch.OutOfMemoryError,)
         self.piece_cells = self.tile_cells = int(min(self.free_bytes / BYTES_PER_CELL, 2**26))
         self.speedup = math.inf  # asked for by name, it takes all that it can
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.name, self._budget), {"speedup": self.speedup}
+
+    @property
+    def free_bytes(self) -> float:
+        return self._budget or (self.torch.cuda.mem_get_info()[0] if self.name == "cuda" else 4e9)
+
     def put(self, array: Any) -> Array:
-        dense = array.toarray() if sparse.issparse(array) else array
-        return self.torch.from_numpy(np.require(dense, requirements=["C", "W"])).to(self.name)
+        if sparse.issparse(array):  # it is filled out only once it is there
+            cells, dense = array.tocoo(), self.put(np.zeros(1)).new_zeros(array.shape)
+            dense[tuple(self.put(axis.astype(np.int64)) for axis in cells.coords)] = self.put(
+                cells.data
+            )
+            return dense
+        return self.torch.from_numpy(np.require(array, requirements=["C", "W"])).to(self.name)
 
     def get(self, array: Array) -> np.ndarray:
         return array.cpu().numpy()
 
     def keep(self, X: np.ndarray) -> Array:
-        return self.put(X) if X.nbytes <= RESIDENT_SHARE * self.free_bytes else X
+        if X.nbytes > RESIDENT_SHARE * self.free_bytes:
+            return X
+        kept, step = self.put(X[:1]).new_empty(X.shape), max(self.piece_cells // X.shape[1], 1)
+        for start in range(
+            0, len(X), step
+        ):  # all at once, a read-only matrix would be copied first
+            kept[start : start + step] = self.put(X[start : start + step])
+        return kept
 
     def centred_rows(
         self, X: Array, rows: Rows, mean: Array, dtype: type, spent: Array = None

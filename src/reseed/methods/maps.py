@@ -53,7 +53,7 @@ class MapClusterer(PrototypeClusterer):
 
     def _let_go_of_data(self) -> None:
         super()._let_go_of_data()
-        vars(self).pop("_component_planes", None)
+        self.__dict__.pop("_component_planes", None)
 
 
 def _planes(geometry: Geometry, lattice: Lattice, codebook: Prototypes) -> dict[str, np.ndarray]:

@@ -127,9 +127,8 @@ def _first_clusters(geometry: Geometry, n_nodes: int, rng: np.random.RandomState
     if geometry.n_samples > MAX_GRAM_SAMPLES:
         rows = _some_rows(geometry.n_samples, max(START_SAMPLES, START_PER_NODE * n_nodes), rng)
     if rows is not None:
-        geometry = Geometry(
-            geometry.X[rows], gram=len(rows) == START_SAMPLES, device=geometry.device
-        )
+        few = len(rows) <= START_SAMPLES  # then k-means++ is quicker on their Gram matrix
+        geometry = Geometry(geometry.X[rows], gram=few, device=geometry.device)
     start = KMeans(min(n_nodes, geometry.n_samples), max_iter=START_ITERATIONS, random_state=rng)
     member[slice(None) if rows is None else rows] = start.fit_predict(geometry)
     return member

@@ -1,7 +1,8 @@
 """Handing packs to Hydra's launcher, and handing them over again if a worker is lost."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import uuid
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +15,18 @@ from omegaconf import DictConfig, OmegaConf
 from reseed.errors import Halt, ReseedError
 from reseed.report.terminal import console, say
 from reseed.sweep.arguments import render
+from reseed.sweep.ledger import Ledger
 from reseed.sweep.packs import Pack, dealt, in_turn
 from reseed.sweep.plan import Launch
 from reseed.sweep.progress import ProgressBar
 
-QUEUED_JOBS, SUBMITITS_DEFAULT = 8, 256
-FRUITLESS_ATTEMPTS = 4
+QUEUED_JOBS = 8
 LOST = (
     "The worker ended before the run did. If it lacked memory or time, give it more, or use fewer "
-    "workers"
+    "workers. The launcher said: "
 )
+
+Packs = dict[Pack, list[int]]  # with the runs of each
 
 
 class Launcher:
@@ -36,99 +39,98 @@ class Launcher:
 
     @property
     def workers(self) -> int:
-        if self.is_queue:
-            at_once = self.settings.get("array_parallelism", 2)
-            return QUEUED_JOBS if at_once == SUBMITITS_DEFAULT else at_once
-        return effective_n_jobs(self.settings.get("n_jobs", 1))
+        if not self.is_queue:
+            return effective_n_jobs(self.settings.get("n_jobs", 1))
+        chosen = any("array_parallelism" in given for given in self.config.hydra.overrides.hydra)
+        at_once = self.settings.get("array_parallelism", 2)
+        return at_once if chosen else min(at_once, QUEUED_JOBS)
+
+    @property
+    def shares_this_machine(self) -> bool:
+        return self.workers > 1 and not self.is_remote
 
     def run(
-        self, launches: list[Launch], sweep: str, size: int | None, stored: Callable[[], set[int]]
+        self,
+        launches: list[Launch],
+        sweep: str,
+        size: int | None,
+        stored: Callable[[list[int]], list[int]],
     ) -> list[str | None]:
-        """Each run's error, or None. `stored` asks the store which runs it has."""
+        """Each run's error, or None. `stored` asks the store which of some runs it has."""
         self.folder.mkdir(parents=True, exist_ok=True)
         OmegaConf.save(self.config, self.folder / "multirun.yaml")
-        outcomes: dict[int, str | None] = {}
-        suspects: list[int] = []  # in flight when a worker was lost; each is tried again alone
-        fruitless, cause = 0, ""
-        while len(outcomes) < len(launches) and fruitless < FRUITLESS_ATTEMPTS:
-            left = [index for index in range(len(launches)) if index not in outcomes]
-            if cause:
-                say(f"A worker was lost. Going on with the {len(left):,} runs that are left.")
-            untried = [index for index in left if index not in suspects]
-            packs = self._packs(launches, untried or left[:1], sweep, size)
-            cause = self._attempt(packs, launches)
-            ended = {
-                i: o for p, own in packs.items() for i, o in zip(own, p.outcomes(), strict=False)
-            }
-            outcomes |= ended
-            fruitless = 0 if ended else fruitless + 1
-            if cause:
-                outcomes |= dict.fromkeys(stored())
-                suspects += [
-                    own[len(p.outcomes())] for p, own in packs.items() if p.is_cut_short(len(own))
-                ]
-                if not untried:
-                    outcomes.setdefault(left[0], f"{LOST} ({cause}).")
-        return [outcomes.get(index, f"{LOST} ({cause}).") for index in range(len(launches))]
+        ledger, loss = Ledger(len(launches)), None
+        while tried := ledger.next_round():
+            if loss:
+                say(f"A worker was lost. Runs left to try: {len(ledger.left):,}.")
+            packs = self._packs(launches, tried, sweep, size)
+            loss = self._attempt(packs, launches)
+            ended = {pack: pack.outcomes() for pack in packs}
+            pairs = (zip(packs[pack], ended[pack], strict=False) for pack in packs)
+            ledger.record({run: outcome for own in pairs for run, outcome in own})
+            if loss:
+                ledger.outcomes |= dict.fromkeys(stored(ledger.left))
+                rests = (runs[len(ended[pack]) :] for pack, runs in packs.items() if pack.started)
+                ledger.record_loss(tried, [rest[0] for rest in rests if rest], LOST + loss)
+        return [ledger.outcomes.get(run, f"{LOST}{loss}") for run in range(len(launches))]
 
     def _packs(
-        self, launches: list[Launch], left: list[int], sweep: str, size: int | None
-    ) -> dict[Pack, list[int]]:
-        jobs = [launches[index].job for index in left]
+        self, launches: list[Launch], runs: list[int], sweep: str, size: int | None
+    ) -> Packs:
+        jobs = [launches[run].job for run in runs]
+        if self.shares_this_machine:  # each would keep its own copy of the matrix on one card
+            jobs = [replace(job, device="cpu") if job.device == "auto" else job for job in jobs]
         groups = (
             dealt(jobs, self.workers)
             if self.is_queue and size is None
             else map(list, in_turn(len(jobs), self.workers, size))
         )
-        packs = {}
+        # A new folder, since a fixed hydra.sweep.dir may hold the outcomes of another sweep.
+        folder, packs = self.folder.absolute() / "packs" / uuid.uuid4().hex[:8], {}
         for number, group in enumerate(groups, self.launched):
-            pack = Pack(self.folder.absolute() / "packs" / f"{number}.json")
+            pack = Pack(folder / f"{number}.json")
             pack.write([jobs[i] for i in group], sweep, ends_with_sweep=not self.is_remote)
-            packs[pack] = [left[i] for i in group]
+            packs[pack] = [runs[i] for i in group]
         return packs
 
-    def _attempt(self, packs: dict[Pack, list[int]], launches: list[Launch]) -> str:
+    def _attempt(self, packs: Packs, launches: list[Launch]) -> str | None:
         """Returns what the launcher said, if it lost a worker. A job has its first run's config."""
         launcher = Plugins.instance().instantiate_launcher(self.context, self.task, self.config)
         jobs = [
-            [*launches[own[0]].overrides, f"pack={render(str(p.file))}"] for p, own in packs.items()
+            [*launches[runs[0]].overrides, f"pack={render(str(pack.file))}"]
+            for pack, runs in packs.items()
         ]
         first_number, self.launched = self.launched, self.launched + len(jobs)
-        try:
-            with (
-                ProgressBar({pack: len(own) for pack, own in packs.items()}, console),
-                self._minding_the_queue(),
-            ):
+        earlier, halts, loss = self._submitted(), [], None
+        with ProgressBar({pack: len(runs) for pack, runs in packs.items()}, console):
+            try:
                 halts = [job.return_value for job in launcher.launch(jobs, first_number)]
-        except RuntimeError as error:  # as both joblib's and submitit's are
-            cause = " ".join(str(error).split())[:300]
-            if self.is_queue and not self._submitted():
-                raise ReseedError(f"The jobs could not be submitted: {cause}") from None
-            return cause
-        for halt in filter(None, halts):
-            raise Halt(halt)
-        if self.workers > 1 and not self.is_queue:
+            except KeyboardInterrupt:
+                for job in self._slurm_jobs(self._submitted() - earlier):
+                    job.cancel(check=False)
+                raise
+            except RuntimeError as error:  # as both joblib's and submitit's are
+                loss = " ".join(str(error).split())[:300] or type(error).__name__
+                if self.is_queue and self._submitted() == earlier:
+                    raise ReseedError(f"The jobs could not be submitted: {loss}") from None
+                for job in self._slurm_jobs(self._submitted() - earlier):
+                    job.wait()  # the launcher gives up at the first that fails
+        if self.shares_this_machine and not self.is_queue and not loss:
             # Idle workers would keep their memory, and serve the next sweep with stale data.
             get_reusable_executor(reuse=True).shutdown()
-        return ""
+        for halt in filter(None, [*halts, next(iter(packs)).halted()]):
+            raise Halt(halt)
+        return loss
 
-    @contextmanager
-    def _minding_the_queue(self) -> Iterator[None]:
-        """The launcher gives up at the first job that fails, while the others run on."""
-        try:
-            yield
-        except KeyboardInterrupt:
-            for job in self._submitted() if self.is_remote else []:
-                job.cancel(check=False)
-            raise
-        except RuntimeError:
-            for job in self._submitted() if self.is_remote else []:
-                job.wait()
-            raise
+    def _submitted(self) -> set[str]:
+        if not self.is_queue:
+            return set()
+        pickles = Path(self.settings.submitit_folder.partition("%")[0]).rglob("*_submitted.pkl")
+        return {path.name.removesuffix("_submitted.pkl") for path in pickles}
 
-    def _submitted(self) -> list[Any]:
+    def _slurm_jobs(self, ids: set[str]) -> list[Any]:
+        if not self.is_remote:
+            return []
         from submitit import SlurmJob
 
-        template = self.settings.submitit_folder
-        pickles = Path(template.partition("%")[0]).rglob("*_submitted.pkl")
-        return [SlurmJob(template, path.name.removesuffix("_submitted.pkl")) for path in pickles]
+        return [SlurmJob(self.settings.submitit_folder, job) for job in ids]

@@ -69,9 +69,10 @@ class Pack:
                 with self._outcomes.open("a") as file:
                     file.write(json.dumps(outcome) + "\n")
         except (Halt, OSError) as error:
+            reason = str(error if isinstance(error, Halt) else Halt.of(error))
             with suppress(OSError):
-                self._halt.touch()
-            return str(error if isinstance(error, Halt) else Halt.of(error))
+                self._halt.write_text(reason, "utf-8")
+            return reason
         return None
 
     def outcomes(self) -> list[str | None]:
@@ -80,8 +81,15 @@ class Pack:
             return [json.loads(line) for line in self._outcomes.read_text().split("\n")[:-1]]
         return []
 
-    def is_cut_short(self, size: int) -> bool:
-        return self._outcomes.exists() and len(self.outcomes()) < size
+    def halted(self) -> str | None:
+        """Why a job that was launched with this one stopped them all, if one did."""
+        with suppress(FileNotFoundError):
+            return self._halt.read_text("utf-8") or f"The disk of {self.file.parent} has no space."
+        return None
+
+    @property
+    def started(self) -> bool:
+        return self._outcomes.exists()
 
     @property
     def _outcomes(self) -> Path:

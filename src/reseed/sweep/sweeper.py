@@ -78,15 +78,17 @@ class Sweep:
         """Each run's error, or None."""
         if not missing:
             return []
-        if self.launcher.workers > 1 and not self.launcher.is_remote:
+        if self.launcher.shares_this_machine:
             train.prepare([launch.job for launch in missing.values()])
 
-        def stored() -> set[int]:
-            names = {experiment for experiment, _ in missing}
-            found = {
-                (name, run.identity) for name in names for run in store.experiment(name).runs()
+        def stored(some: list[int]) -> list[int]:
+            runs = list(missing)
+            keys = {runs[index][1].key for index in some}
+            whole = {
+                name: store.experiment(name).intact(keys) for name in {name for name, _ in runs}
             }
-            return {index for index, run in enumerate(missing) if run in found}
+            found = {(name, run.identity) for name, own in whole.items() for run in own}
+            return [index for index in some if runs[index] in found]
 
         return self.launcher.run(list(missing.values()), name, runs_per_job, stored)
 

@@ -41,6 +41,11 @@ def train_and_evaluate(job: Job, sweep: str) -> None:
     except Halt:
         raise
     except Exception as error:
+        if isinstance(error, geometry.device.out_of_memory):
+            raise Halt(
+                "The GPU ran out of memory. Stop what else uses it, use fewer workers, or set "
+                "device=cpu."
+            ) from None
         log.exception("%s failed", identity.title)
         result.error = f"{type(error).__name__}: {error}"
         experiment.log_run(identity, result)
@@ -58,6 +63,7 @@ def prepare(jobs: list[Job]) -> None:
     """Build the Gram matrices with all the cores, or one worker would while the others wait."""
     for settings, device in dict.fromkeys((json.dumps(job.data), job.device) for job in jobs):
         _ = _geometry(settings, device).squared_norms
+    _geometry.cache_clear()  # and with it a GPU's copy of the matrix
 
 
 def forget() -> None:

@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import sqlite3
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -33,12 +34,16 @@ def tracking_uri() -> str:
 
 
 def without_credentials(text: str, uri: str) -> str:
-    """`text` without the parts of `uri` that may be secret: its user, password and query."""
+    """`text` without the parts of `uri` that may be secret: its login and its query."""
+    if uri.startswith(SQLITE):
+        return text
     login, _, address = uri.partition("://")[2].rpartition("@")
     query = address.partition("?")[2]
+    for whole in filter(None, [login and f"{login}@", query and f"?{query}"]):
+        text = text.replace(whole, "")
     # A library that cannot parse a password quotes it in pieces.
-    values = [*re.split(r"[/?#@]", login.partition(":")[2]), *re.findall(r"=([^&]*)", query)]
-    text = text.replace(f"{login}@", "").replace(f"?{query}", "")
+    user, _, password = login.partition(":")
+    values = [*re.split(r"[/?#@]", password or user), *re.findall(r"=([^&]{4,})", query)]
     for secret in filter(None, [*values, *map(unquote, values)]):
         text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", text)
     return text
@@ -86,9 +91,13 @@ class Connection:
         try:
             yield
         except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError, ImportError) as error:
-            problem = f"{self.database or self.uri} ({str(error).strip().splitlines()[0]})"
+            cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+            problem = without_credentials(f"{self.database or self.uri} ({cause})", self.uri)
+            problem = textwrap.shorten(problem, 500, placeholder=" ...)")
+            if self.uri.startswith("http") and "?" in self.uri:
+                problem += ". MLflow takes no query in its address: set MLFLOW_TRACKING_TOKEN"
             raise Halt(
-                f"Could not use the MLflow store at {without_credentials(problem, self.uri)}. "
+                f"Could not use the MLflow store at {problem}. "
                 "Check that it can be reached and has free space, or set MLFLOW_TRACKING_URI to "
                 "another. Finished runs are kept: the same command does the rest."
             ) from None

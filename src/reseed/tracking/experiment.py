@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -30,6 +30,7 @@ from reseed.tracking.records import (
 
 ASSIGNMENTS = "assignments.npy"
 EXHIBITS = "exhibits.npz"
+CHECKSUM = "reseed.checksum"
 HAS_EXHIBITS = "reseed.exhibits"
 MAX_TAG_LENGTH = 5000
 
@@ -46,6 +47,8 @@ class Experiment:
         tags |= {"sweep": result.sweep, _membership(result.sweep): "true"}
         if len(recipe := json.dumps(result.recipe)) <= MAX_TAG_LENGTH:
             tags[RECIPE_TAG] = recipe
+        if result.assignments is not None:
+            tags[CHECKSUM] = digest(result.assignments)
         if result.exhibits:
             tags[HAS_EXHIBITS] = "true"
         if result.warnings:
@@ -107,16 +110,19 @@ class Experiment:
                     )
         return found
 
+    def intact(self, keys: Container[str]) -> list[StoredRun]:
+        """The finished fits with these keys whose artifacts are whole."""
+        wanted = (run for run in self.runs() if run.identity.key in keys)
+        return [run for run in wanted if self.assignments(run) is not None]
+
     def reuse(self, plan: SweepRecord) -> set[str]:
         """The keys of the planned fits that are stored whole, now tagged as this sweep's too."""
-        found, tag = set(), _membership(plan.name)
-        for run in self.runs():
-            if run.identity.key in plan.runs and self.assignments(run) is not None:
-                found.add(run.identity.key)
+        found, tag = self.intact(plan.runs), _membership(plan.name)
+        with self.store.explaining_errors():
+            for run in found:
                 if tag not in run.tags:
-                    with self.store.explaining_errors():
-                        self._client.set_tag(run.run_id, tag, "true")
-        return found
+                    self._client.set_tag(run.run_id, tag, "true")
+        return {run.identity.key for run in found}
 
     def assignments(self, run: StoredRun) -> np.ndarray | None:
         """None if any artifact of the run is lost or damaged, so that it is run again."""
@@ -124,7 +130,10 @@ class Experiment:
             artifacts = Artifacts(run.artifact_uri, self.store.uri)
             if HAS_EXHIBITS in run.tags and artifacts.load(EXHIBITS) is None:
                 return None
-            return artifacts.load(ASSIGNMENTS)
+            partition = artifacts.load(ASSIGNMENTS)
+        # An .npy has no checksum of its own, and a few wrong bytes would still be clusters.
+        is_whole = isinstance(partition, np.ndarray) and digest(partition) == run.tags.get(CHECKSUM)
+        return partition if is_whole else None
 
     def exhibits(self, run: StoredRun) -> dict[str, np.ndarray]:
         if HAS_EXHIBITS not in run.tags:
