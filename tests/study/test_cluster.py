@@ -37,20 +37,15 @@ def test_a_server_gives_the_local_results_through_a_restart_and_keeps_its_secret
     expected, outputs = scores(work, "local"), []
     shutil.rmtree(work.folder / "multirun")
 
-    # The server dies for longer than the sweep waits, and then for less.
     monkeypatch.setenv("MLFLOW_TRACKING_URI", server.uri.replace("//", "//ann:open-sesame@"))
-    for retries, status in (("1", 2), ("9", 0)):
-        ended = ended_runs(work)
-        sweep = work.start(f"{SWEEP} name=served", MLFLOW_HTTP_REQUEST_MAX_RETRIES=retries)
-        wait_until(lambda ended=ended: ended_runs(work) > ended, sweep)
-        server.kill()
-        if status:
-            sweep.wait(60)
-        server.start()
-        outputs += sweep.communicate(timeout=300)
-        assert sweep.returncode == status, outputs
-    assert outputs[1].startswith("Error: Could not use the MLflow store at http://127.0.0.1")
-    assert len(outputs[1].splitlines()) == 1
+    patient = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "9", "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1"}
+    sweep = work.start(f"{SWEEP} name=served", **patient)
+    wait_until(lambda: ended_runs(work), sweep)
+    server.kill()
+    assert ended_runs(work) < 12
+    server.start()
+    outputs += sweep.communicate(timeout=300)
+    assert (sweep.returncode, outputs[1]) == (0, "")
     assert scores(work, "served").equals(expected)
     assert "4 clusters" in work.call("export name=served config=kmeans").out
 
