@@ -19,7 +19,7 @@ from reseed.methods.settings import MAX_CLUSTERS
 from reseed.results import choosing
 from reseed.tracking import DataRecord, RunIdentity, RunResult, Store
 
-NOT_CLUSTERED = ("", "NA", "NaN", "nan", "<NA>")
+NOT_CLUSTERED = ("", "NA", "NaN", "nan", "<NA>", "N/A", "#N/A")
 WHOLE_NUMBER = re.compile(r"(-?\d+)\.0*")  # as pandas writes a column that has gaps
 
 
