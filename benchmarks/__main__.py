@@ -11,6 +11,7 @@ PARTS = [
     "sweeps.from_cold",
     "sweeps.cost_per_run",
     "sweeps.workers",
+    "sweeps.workers_warm",
     "fits.paper_shape",
     "fits.wide",
     "fits.large_and_tall",

@@ -26,7 +26,8 @@ def kills() -> Iterator[Row]:
             for _ in range(KILLS):
                 command = [sys.executable, "-m", "reseed", *SWEEP.split()]
                 options = {"cwd": troubled, "env": own_environment(troubled)}
-                sweep = subprocess.Popen(command, stdout=subprocess.DEVNULL, **options)
+                options |= dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL)
+                sweep = subprocess.Popen(command, **options)
                 with suppress(subprocess.TimeoutExpired):
                     sweep.wait(rng.uniform(2, 13))
                 if sweep.poll() is None:  # the sweep alone, or with its workers

@@ -12,6 +12,7 @@ from benchmarks.measure import Row, empty_folder, median_over_seeds, python, res
 
 MAPS = "run -m data=pancancer method=som grid=5,10,15,20,25 seed=range(1000,1025)"
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"], "1")
+TWO_WORKERS = "hydra/launcher=joblib hydra.launcher.n_jobs=2"
 RUNS = 500
 
 
@@ -78,10 +79,19 @@ def cost_per_run() -> Iterator[Row]:
 
 def workers() -> Iterator[Row]:
     with empty_folder() as folder:
-        two = reseed(folder, f"{MAPS} hydra/launcher=joblib hydra.launcher.n_jobs=2")
+        two = reseed(folder, f"{MAPS} {TWO_WORKERS}")
     with empty_folder() as folder:
         one = reseed(folder, MAPS, **ONE_THREAD)
     yield Row("The 125-map command on two workers", two.seconds, "One, on one thread", one.seconds)
+
+
+def workers_warm() -> Iterator[Row]:
+    """The same with the data and its geometry in the cache, which no worker can speed up."""
+    with empty_folder() as folder:
+        reseed(folder, "run data=pancancer method=som grid=5 name=first")
+        two = reseed(folder, f"{MAPS} name=two {TWO_WORKERS}")
+        one = reseed(folder, f"{MAPS} name=one", **ONE_THREAD)
+    yield Row("The same, cache warm", two.seconds, "One, on one thread", one.seconds)
 
 
 def _fit_seconds(database: Path) -> float:

@@ -1,5 +1,7 @@
 """The `reseed` command. Each action imports what it needs, so that help comes at once."""
 
+import atexit
+import gc
 import sys
 import warnings
 from collections.abc import Collection
@@ -141,6 +143,7 @@ def _switch(options: dict[str, str], key: str) -> bool | None:
 
 def main(arguments: list[str] | None = None) -> None:
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    atexit.register(gc.freeze)  # collecting the libraries' objects would delay the exit by a second
     commands = {"run": run, "report": report, "ui": ui}
     commands |= {"export": export, "predict": predict, "import": import_}
     try:

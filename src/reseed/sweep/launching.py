@@ -117,7 +117,7 @@ class Launcher:
                     job.wait()  # the launcher gives up at the first that fails
         if self.shares_this_machine and not self.is_queue and not loss:
             # Idle workers would keep their memory, and serve the next sweep with stale data.
-            get_reusable_executor(reuse=True).shutdown()
+            get_reusable_executor(reuse=True).shutdown(kill_workers=True)
         for halt in filter(None, [*halts, next(iter(packs)).halted()]):
             raise Halt(halt)
         return loss
