@@ -17,6 +17,8 @@ class Scripted(Clusterer):
     def _fit(self, geometry):
         if os.environ.get("STOP_AT_SEED") == str(self.random_state):
             # In the middle of logging, the one moment at which a run is open.
+            # A shell that runs the tests in the background has them ignore Ctrl-C.
+            signal.signal(signal.SIGINT, signal.default_int_handler)
             stop = getattr(signal, os.environ["STOP_WITH"])
             MlflowClient.log_batch = lambda *_: signal.raise_signal(stop)
         if self.act == "divide":
