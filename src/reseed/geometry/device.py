@@ -107,9 +107,8 @@ class TorchDevice(Device):
         if X.nbytes > RESIDENT_SHARE * self.free_bytes:
             return X
         kept, step = self.put(X[:1]).new_empty(X.shape), max(self.piece_cells // X.shape[1], 1)
-        for start in range(
-            0, len(X), step
-        ):  # all at once, a read-only matrix would be copied first
+        # In pieces, because `put` copies a read-only matrix before it sends it.
+        for start in range(0, len(X), step):
             kept[start : start + step] = self.put(X[start : start + step])
         return kept
 

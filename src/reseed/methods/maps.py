@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from reseed.geometry import Geometry
-from reseed.lattice import Lattice
+from reseed.lattice import Grid, Lattice
 from reseed.methods.base import PrototypeClusterer
 from reseed.methods.kernels.codebooks import Prototypes
 
@@ -54,6 +54,21 @@ class MapClusterer(PrototypeClusterer):
     def _let_go_of_data(self) -> None:
         super()._let_go_of_data()
         self.__dict__.pop("_component_planes", None)
+
+
+class FixedMap(MapClusterer):
+    """A map whose settings give its lattice, where a growing one finds its own."""
+
+    grid: Grid
+    lattice: str
+    toroidal: bool
+
+    @property
+    def n_prototypes(self) -> int:
+        return self._lattice().n_nodes
+
+    def _lattice(self) -> Lattice:
+        return Lattice.parse(self.grid, self.lattice, self.toroidal)
 
 
 def _planes(geometry: Geometry, lattice: Lattice, codebook: Prototypes) -> dict[str, np.ndarray]:

@@ -10,7 +10,7 @@ from reseed.lattice import Grid, Lattice
 from reseed.methods.base import Seed
 from reseed.methods.kernels.codebooks import Codebook, ExplicitCodebook, SpanCodebook
 from reseed.methods.kernels.online import train_online
-from reseed.methods.maps import MapClusterer
+from reseed.methods.maps import FixedMap
 from reseed.methods.settings import require_count, require_positive
 from reseed.parallel import one_blas_thread
 
@@ -22,7 +22,7 @@ REMEMBERED_SAMPLES = 1_500
 SHORT_BLOCK, LONG_BLOCK = 32, 128
 
 
-class SOM(MapClusterer):
+class SOM(FixedMap):
     """Kohonen's online map from a PCA start: MiniSom's partition, seed for seed.
 
     MiniSom's start depends on arbitrary signs. They matter, so that its map may differ, on a grid
@@ -69,10 +69,6 @@ class SOM(MapClusterer):
         require_count("steps", self._n_steps(n_samples), MAX_STEPS)
         require_positive("learning_rate", self.learning_rate, 1)
 
-    @property
-    def n_prototypes(self) -> int:
-        return self._lattice().n_nodes
-
     def _fit(self, geometry: Geometry) -> None:
         lattice = self._lattice()
         self._adopt(geometry, lattice, self._train(geometry, lattice))
@@ -93,9 +89,6 @@ class SOM(MapClusterer):
         with one_blas_thread() if block == SHORT_BLOCK else nullcontext():
             train_online(codebook, norms, lattice, order, sigmas, rates, block)
         return codebook
-
-    def _lattice(self) -> Lattice:
-        return Lattice.parse(self.grid, self.lattice, self.toroidal)
 
     def _order(self, n_samples: int, rng: np.random.RandomState) -> np.ndarray:
         """MiniSom's order, except that too few steps are drawn from all rows, not the first."""

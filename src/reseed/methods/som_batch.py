@@ -4,13 +4,13 @@ import numpy as np
 
 from reseed.geometry import Geometry
 from reseed.geometry.geometry import MAX_GRAM_SAMPLES
-from reseed.lattice import Grid, Lattice
+from reseed.lattice import Grid
 from reseed.methods.base import Seed
 from reseed.methods.kernels.arranging import arrange
 from reseed.methods.kernels.batch import BatchMap
 from reseed.methods.kernels.codebooks import ExplicitCodebook
 from reseed.methods.kmeans import KMeans
-from reseed.methods.maps import MapClusterer
+from reseed.methods.maps import FixedMap
 from reseed.methods.settings import require_count, require_positive
 
 __all__ = ["BatchSOM"]
@@ -20,7 +20,7 @@ NARROWEST_SIGMA = 0.6  # of the rounds
 START_SAMPLES, START_PER_NODE, START_ITERATIONS = 4_000, 10, 10
 
 
-class BatchSOM(MapClusterer):
+class BatchSOM(FixedMap):
     """A map that is about as stable as K-means, finds rare groups as well, and stays in order.
 
     K-means finds a cluster for each node, and annealing lays these out on the lattice. Rounds on
@@ -75,10 +75,6 @@ class BatchSOM(MapClusterer):
         require_positive("sigma", self._first_sigma())
         require_positive("final_sigma", self.final_sigma)
 
-    @property
-    def n_prototypes(self) -> int:
-        return self._lattice().n_nodes
-
     def schedule(self) -> list[float]:
         """The width of each epoch on the samples; 0 for one of K-means."""
         widths = np.geomspace(ORDERED_SIGMA, NARROWEST_SIGMA, self.rounds)
@@ -106,9 +102,6 @@ class BatchSOM(MapClusterer):
         else:
             weights = trained.vectors() - geometry.centred.mean
             self._adopt(geometry, lattice, ExplicitCodebook(geometry, weights))
-
-    def _lattice(self) -> Lattice:
-        return Lattice.parse(self.grid, self.lattice, self.toroidal)
 
     def _first_sigma(self) -> float:
         return self._lattice().reach / 3 if self.sigma is None else self.sigma

@@ -57,12 +57,14 @@ def _describe(store: Store, study: Study, path: str | None) -> None:
     for title, groups, names in _groupings(study):
         key = digest(study.data.fingerprint, groups.astype(np.int32), list(names))
         try:
-            study.markers[title] = experiment.markers(key) or _made(dataset, groups, names)
+            stored = experiment.markers(key)
+            study.markers[title] = stored or _made(dataset, groups, names)
         except ReseedError as error:
             study.why_no_markers = str(error)
             continue
-        with suppress(ReseedError):  # logging the report will say that the store is read-only
-            experiment.save_markers(key, study.markers[title])
+        if not stored:
+            with suppress(ReseedError):  # logging the report will say that the store is read-only
+                experiment.save_markers(key, study.markers[title])
     if study.why_no_markers:
         say(f"Markers are missing. {study.why_no_markers}", style="yellow")
 

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from reseed import data
 from reseed.cache import Cache
@@ -22,18 +21,19 @@ def clustered(record: DataRecord, path: str | None = None) -> Dataset:
     """The matrix that was clustered: from the cache, or else from the file."""
     cache = Cache.from_environment()
     kept = data.reload(record.source, cache) if record.source and not path else None
-    return kept or data.load(settings_of(record, path), cache)
+    return kept or _from_file(record, path)
 
 
 def measured(record: DataRecord, path: str | None = None) -> Dataset:
     """The same before principal components took the place of its features."""
     if not record.preprocessing.get("pca"):
         return clustered(record, path)
-    return data.load(settings_of(record, path) | MIXING_FEATURES, Cache.from_environment())
+    settings = _from_file(record, path).source["settings"]
+    return data.load(settings | MIXING_FEATURES, Cache.from_environment())
 
 
-def settings_of(record: DataRecord, path: str | None = None) -> dict[str, Any]:
-    """The `data.*` settings that give this very data set now."""
+def _from_file(record: DataRecord, path: str | None) -> Dataset:
+    """This very data set, from wherever its file is now."""
     stored = record.source.get("settings", {})
     for folder in (Path(), Path(record.source.get("folder", ""))):  # the study may have moved
         files = {
@@ -41,8 +41,9 @@ def settings_of(record: DataRecord, path: str | None = None) -> dict[str, Any]:
         }
         settings = stored | files | ({"path": Path(path)} if path else {})
         with suppress(ReseedError):
-            if data.load(settings, Cache.from_environment()).fingerprint == record.fingerprint:
-                return settings
+            dataset = data.load(settings, Cache.from_environment())
+            if dataset.fingerprint == record.fingerprint:
+                return dataset
     if path:
         raise ReseedError(f"{path} is not the data of this study. Give the file as it was then.")
     raise DataIsGone(

@@ -49,6 +49,7 @@ class Job:
         raw = to_dict(config, resolve=False)
         values = to_dict(OmegaConf.create(raw | {"seed": ANY_SEED}), resolve=True)
         _check_shared_keys(values)
+        samples, features = (values[key] for key in RESAMPLING)
         resampling = {key: values[key] for key in RESAMPLING if values[key] < 1}
         seeded = bool(resampling) or "seed" in keys_read(raw)
         scattered = seeded and values["scatter_seeds"]
@@ -63,9 +64,7 @@ class Job:
                 settings=settings | resampling,
                 seed=own if seeded else None,
                 scattered=scattered,
-                draw=Draw(*(values[key] for key in RESAMPLING))._replace(seed=own)
-                if resampling
-                else None,
+                draw=Draw(samples, features, own) if resampling else None,
                 estimator=json.loads(estimator.replace(str(ANY_SEED), str(own))),
                 data=values["data"],
                 name=None if values["name"] is None else str(values["name"]),

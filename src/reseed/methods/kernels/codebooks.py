@@ -92,10 +92,8 @@ class SpanCodebook:
         return joined(match(piece, norms) for piece in products), inner_products
 
     def vectors(self, features: np.ndarray | None = None) -> np.ndarray:
-        if features is None:
-            return self.rows.mean + self.rows.combined(self.shares, self.samples)
-        mean = self.rows.mean[features]
-        return mean + self.shares.T @ (self.rows.X[np.ix_(self.samples, features)] - mean)
+        rows = self.rows if features is None else self.rows.narrowed(features)
+        return rows.mean + rows.combined(self.shares, self.samples)
 
 
 @njit(cache=True)
