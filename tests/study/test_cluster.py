@@ -4,9 +4,12 @@ import os
 import shutil
 
 import pytest
+from services.flaky import FAULTS, FlakyProxy
 from services.processes import wait_until
 from services.tracking import TrackingServer, postgres_programs
 from workspace import SCRIPTED
+
+from reseed.tracking import Store
 
 SWEEP = "run -m method=kmeans,som_batch capacity=4 seed=range(6) data.path=cohort.csv"
 SCORES = ["method", "runs", "nmi_mean", "ari_mean", "label_ari_mean"]
@@ -52,13 +55,31 @@ def test_a_server_gives_the_local_results_through_a_restart_and_keeps_its_secret
     monkeypatch.setenv("MLFLOW_TRACKING_URI", server.database_uri)
     outputs += work.call(f"{SWEEP} name=direct")[1:]
     assert scores(work, "direct").equals(expected)
-    client = type(work.store)(server.uri).client
+    client = Store(server.uri).client
     stored = client.search_runs([found.experiment_id for found in client.search_experiments()])
     monkeypatch.setenv("MLFLOW_TRACKING_URI", server.database_uri.replace("@", "x@"))
-    outputs += work.call("report", status=2)[1:]
+    with monkeypatch.context() as impatient:
+        impatient.setattr("time.sleep", lambda _: pytest.fail("a wrong password was tried again"))
+        outputs += work.call("report", status=2)[1:]
+    assert "password authentication failed" in " ".join(outputs[-1].split())
     files = [*work.folder.rglob("*"), *server.folder.glob("artifacts/**/*")]
     everything = [repr(stored), *outputs, *(f.read_text("latin-1") for f in files if f.is_file())]
     assert not any("open-sesame" in text or server.password in text for text in everything)
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_any_request_may_meet_a_restart(work, server, monkeypatch, fault):
+    work.write_data()
+    sweep = f"run -m method=som_batch capacity=4 seed=0,1 data.path=cohort.csv name={fault}"
+    with FlakyProxy(server.port, fault) as proxy:
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", proxy.uri)
+        assert "2 runs, 0 already done" in work.call(sweep).out
+        assert {"POST create", "PUT assignments.npy", "GET assignments.npy"} <= proxy.spoiled
+        proxy.spoiled.clear()
+        assert "2 runs, 2 already done" in work.call(sweep).out
+    client = Store(server.uri).client
+    runs = client.search_runs([client.get_experiment_by_name(fault).experiment_id])
+    assert [run.info.status for run in runs].count("FINISHED") == 2
 
 
 def test_slurm_is_refused_on_a_store_in_a_file(work):

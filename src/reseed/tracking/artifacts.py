@@ -4,7 +4,7 @@ import json
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,19 +16,22 @@ from mlflow.store.artifact.artifact_repository_registry import get_artifact_repo
 from mlflow.store.artifact.local_artifact_repo import LocalArtifactRepository
 
 from reseed.tracking.records import FORMAT, require_known_format
+from reseed.tracking.retries import patient, patiently
 
 Record = TypeVar("Record")
+UNREADABLE = (OSError, EOFError, ValueError, BadZipFile, zlib.error)
 
 
 class Artifacts:
     def __init__(self, uri: str, tracking_uri: str) -> None:
         self._repository = get_artifact_repository(uri, tracking_uri)
+        self._patient = patient(self._repository, tracking_uri)
 
     def names(self, folder: str | None = None) -> list[str]:
-        return [Path(item.path).name for item in self._repository.list_artifacts(folder)]
+        return [Path(item.path).name for item in self._patient.list_artifacts(folder)]
 
     def upload(self, source: Path, folder: str | None = None) -> None:
-        self._repository.log_artifacts(str(source), folder)
+        self._patient.log_artifacts(str(source), folder)
 
     @contextmanager
     def writing(self, folder: str | None = None) -> Iterator[Path]:
@@ -39,17 +42,29 @@ class Artifacts:
 
     def load(self, name: str) -> Any:
         """An .npy as an array, an .npz as a dict; None if the file is missing or damaged."""
-        is_local = isinstance(self._repository, LocalArtifactRepository)  # then it is read in place
-        with nullcontext() if is_local else tempfile.TemporaryDirectory() as scratch:
-            try:
-                with Path(self._repository.download_artifacts(name, scratch)).open("rb") as file:
+        with self._fetched(name) as path:
+            if path is not None:
+                with suppress(*UNREADABLE), path.open("rb") as file:
                     saved = np.load(file)
                     return saved if isinstance(saved, np.ndarray) else dict(saved)
-            except (MlflowException, OSError):
-                self.names()  # raises if it is the server that is gone, not the file
-            except (EOFError, ValueError, BadZipFile, zlib.error):
-                pass
         return None
+
+    @contextmanager
+    def _fetched(self, name: str) -> Iterator[Path | None]:
+        if isinstance(self._repository, LocalArtifactRepository):  # then it is read in place
+            yield Path(self._repository.artifact_dir, name)
+        else:
+            with tempfile.TemporaryDirectory() as scratch:
+                yield patiently(self._download, name, scratch)
+
+    def _download(self, name: str, scratch: str) -> Path | None:
+        try:
+            return Path(self._repository.download_artifacts(name, scratch))
+        except MlflowException:  # the same for a missing file as for a broken transfer
+            folder, _, file = name.rpartition("/")
+            if file in self.names(folder or None):
+                raise
+            return None
 
     def save_record(self, folder: str, name: str, record: Any) -> None:
         """A dataclass as one .npz: its arrays as they are, and the rest as JSON.

@@ -14,13 +14,16 @@ from urllib.parse import unquote
 
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
+from mlflow.store.db.utils import create_sqlalchemy_engine
 from sqlalchemy.exc import SQLAlchemyError
 
 from reseed.errors import Halt, ReseedError
 from reseed.tracking import local
+from reseed.tracking.retries import patient
 
 DEFAULT_DATABASE = Path("mlruns", "mlflow.db")
 SQLITE = "sqlite:///"
+DATABASE_SERVERS = ("postgresql", "mysql", "mssql")
 
 # It logs each database error with a traceback, and then raises it.
 logging.getLogger("mlflow.store.db.utils").addFilter(lambda _: False)
@@ -84,7 +87,11 @@ class Connection:
         with self.explaining_errors():
             if self.database:
                 local.prepare(self.database)
-            self.client = MlflowClient(self.uri)
+            elif self.uri.startswith(DATABASE_SERVERS):
+                # MLflow would try a wrong password for 100 seconds.
+                with create_sqlalchemy_engine(self.uri).connect() as trial:
+                    trial.invalidate()
+            self.client = patient(MlflowClient(self.uri), self.uri)
 
     @contextmanager
     def explaining_errors(self) -> Iterator[None]:
