@@ -12,6 +12,7 @@ from typing import Any
 
 from reseed import usage
 from reseed.errors import Halt, ReseedError, did_you_mean
+from reseed.memory import collect_garbage_rarely
 from reseed.sweep.names import split_names
 
 HELP = {"-h", "--help"}
@@ -143,6 +144,7 @@ def _switch(options: dict[str, str], key: str) -> bool | None:
 
 def main(arguments: list[str] | None = None) -> None:
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    collect_garbage_rarely()
     atexit.register(gc.freeze)  # collecting the libraries' objects would delay the exit by a second
     commands = {"run": run, "report": report, "ui": ui}
     commands |= {"export": export, "predict": predict, "import": import_}

@@ -1,5 +1,6 @@
-"""Refusing at once what this machine cannot hold."""
+"""This process's memory: what it cannot hold, and how often it is tidied."""
 
+import gc
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,11 @@ def total_memory() -> int:
     with suppress(OSError, ValueError):
         total = min(total, int(CONTAINER_LIMIT.read_text()))
     return total
+
+
+def collect_garbage_rarely() -> None:
+    """For reseed's own processes. At Python's default, collections double the time of imports."""
+    gc.set_threshold(200_000, 20, 20)
 
 
 def require_memory(what: str, needed: float, remedy: str) -> None:

@@ -12,9 +12,12 @@ class ReseedSweeper(Sweeper):
     def setup(
         self, *, hydra_context: HydraContext, task_function: TaskFunction, config: DictConfig
     ) -> None:
-        from reseed.sweep.sweeper import Sweep
-
-        self._sweep = Sweep(hydra_context, task_function, config)
+        self._context, self._task, self._config = hydra_context, task_function, config
 
     def sweep(self, arguments: list[str]) -> None:
-        self._sweep.run(arguments)
+        from reseed.sweep.workers import started_early
+
+        with started_early(self._config.hydra.launcher):
+            from reseed.sweep.sweeper import Sweep
+
+            Sweep(self._context, self._task, self._config).run(arguments)

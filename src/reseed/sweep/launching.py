@@ -8,12 +8,11 @@ from typing import Any
 
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext, TaskFunction
-from joblib import effective_n_jobs
-from joblib.externals.loky import get_reusable_executor
 from omegaconf import DictConfig, OmegaConf
 
 from reseed.errors import Halt, ReseedError
 from reseed.report.terminal import console, say
+from reseed.sweep import workers
 from reseed.sweep.arguments import render
 from reseed.sweep.ledger import Ledger
 from reseed.sweep.packs import Pack, dealt, in_turn
@@ -40,7 +39,7 @@ class Launcher:
     @property
     def workers(self) -> int:
         if not self.is_queue:
-            return effective_n_jobs(self.settings.get("n_jobs", 1))
+            return workers.wanted(self.settings)
         chosen = any("array_parallelism" in given for given in self.config.hydra.overrides.hydra)
         at_once = self.settings.get("array_parallelism", 2)
         return at_once if chosen else min(at_once, QUEUED_JOBS)
@@ -116,8 +115,7 @@ class Launcher:
                 for job in self._slurm_jobs(self._submitted() - earlier):
                     job.wait()  # the launcher gives up at the first that fails
         if self.shares_this_machine and not self.is_queue and not loss:
-            # Idle workers would keep their memory, and serve the next sweep with stale data.
-            get_reusable_executor(reuse=True).shutdown(kill_workers=True)
+            workers.stop()
         for halt in filter(None, [*halts, next(iter(packs)).halted()]):
             raise Halt(halt)
         return loss

@@ -8,18 +8,14 @@ import json
 import math
 import os
 import sys
-import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from functools import cache
 from itertools import groupby
 from pathlib import Path
 
-import psutil
-
 from reseed.errors import Halt, ReseedError
+from reseed.sweep import workers
 from reseed.sweep.job import Job
 
 MOST_RUNS = 50
@@ -27,11 +23,11 @@ LEAST_PACKS = 20  # so that each run of a small sweep has a job, a folder and a 
 PACKS_PER_WORKER = 3  # of what is left, so that packs shrink and the workers end together
 
 
-def in_turn(count: int, workers: int, size: int | None) -> Iterator[range]:
+def in_turn(count: int, n_workers: int, size: int | None) -> Iterator[range]:
     """For workers that take the next pack when they are free."""
     start = 0
     while start < count:
-        fair = (count - start) / (PACKS_PER_WORKER * workers) if workers > 1 else count
+        fair = (count - start) / (PACKS_PER_WORKER * n_workers) if n_workers > 1 else count
         stop = min(start + (size or math.ceil(min(fair, count / LEAST_PACKS, MOST_RUNS))), count)
         yield range(start, stop)
         start = stop
@@ -59,7 +55,7 @@ class Pack:
         pack = json.loads(self.file.read_text())
         sys.path += [folder for folder in pack["path"] if folder not in sys.path]
         if pack["parent"] and pack["parent"] != os.getpid():
-            _end_with(pack["parent"])
+            workers.serve(pack["parent"])
         try:
             self._outcomes.touch()
             for job in pack["jobs"][len(self.outcomes()) :]:
@@ -111,16 +107,3 @@ def _outcome(task: Callable[[Job, str], None], job: Job, sweep: str) -> str | No
     except Exception as error:
         return f"{type(error).__name__}: {error}"
     return None
-
-
-@cache
-def _end_with(parent: int) -> None:
-    """A worker that outlived a killed sweep would hold its memory, and race with its rerun."""
-
-    def watch() -> None:
-        while psutil.pid_exists(parent) and os.getppid() == first:
-            time.sleep(0.2)
-        os._exit(1)
-
-    first = os.getppid()
-    threading.Thread(target=watch, daemon=True).start()
