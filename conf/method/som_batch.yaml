@@ -6,7 +6,7 @@ toroidal: false  # true joins opposite borders
 epochs: 15  # of annealing
 sigma: null  # a third of the longer side
 rounds: 4  # on the samples, after the annealing
-final_sigma: 0.85  # lower follows the data more closely; higher keeps more order
+final_sigma: null  # lower follows the data, higher keeps order; by default each fit weighs the two
 max_samples: 100000  # to train on; all are placed
 
 estimator:

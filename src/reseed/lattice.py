@@ -10,6 +10,7 @@ from reseed.errors import ReseedError
 
 MAX_NODES = 10_000
 KINDS = ("rectangular", "hexagonal")
+READABLE_ERROR = 0.1  # the most topographic error of a map that is in good order
 
 Grid = int | str | tuple[int, int]
 

@@ -59,7 +59,7 @@ def plain_batch_map(X, model):
             distances /= (1 - np.minimum(share.T, 0.5)) ** 2
             squared = distances[rows, distances.argmin(axis=1)]
         node = distances.argmin(axis=1)
-    last = shares(model.final_sigma)
+    last = shares(model.final_sigma_)
     return last @ X / last.sum(axis=1, keepdims=True)
 
 
@@ -120,6 +120,20 @@ def test_it_keeps_rare_groups_as_kmeans_does_and_stays_in_order():
     online = [SOM(10, random_state=seed).fit(geometry) for seed in range(5)]
     assert rare_coverage(maps) > 0.9 * rare_coverage(kmeans) > rare_coverage(online)
     assert np.mean([model.topographic_error_ for model in maps]) < 0.1
+
+
+def test_the_last_blend_is_narrow_where_order_is_cheap_and_wide_where_it_is_not():
+    def maps(X, grid):
+        return (BatchSOM(grid, final_sigma=s, random_state=0).fit(X) for s in (None, 0.85))
+
+    X, _ = blobs(600, 2, n_groups=6, spread=0.1)
+    chosen, usual = maps(X, 3)
+    assert chosen.final_sigma_ < 0.85
+    assert chosen.topographic_error_ <= 0.1
+    assert chosen.quantization_error_ < usual.quantization_error_
+
+    chosen, usual = maps(np.random.default_rng(0).normal(size=(3000, 6)), 12)
+    assert chosen.topographic_error_ <= 0.1 < usual.topographic_error_
 
 
 def test_the_greedy_layout_of_large_maps_is_about_as_good(monkeypatch):

@@ -1,10 +1,12 @@
 """The annealed batch map."""
 
+from functools import cache
+
 import numpy as np
 
 from reseed.geometry import Geometry
 from reseed.geometry.geometry import MAX_GRAM_SAMPLES
-from reseed.lattice import Grid
+from reseed.lattice import READABLE_ERROR, Grid
 from reseed.methods.base import Seed
 from reseed.methods.kernels.arranging import arrange
 from reseed.methods.kernels.batch import BatchMap
@@ -18,6 +20,8 @@ __all__ = ["BatchSOM"]
 ORDERED_SIGMA = 1.0  # where the annealing ends
 NARROWEST_SIGMA = 0.6  # of the rounds
 START_SAMPLES, START_PER_NODE, START_ITERATIONS = 4_000, 10, 10
+USUAL_FINAL_SIGMA, NARROWER, WIDER = 0.85, (0.7, 0.6, 0.5, 0.4), (1.0, 1.2)
+MOVES_PER_ERROR = 4  # samples that may leave their cluster, to spare one topographic error
 
 
 class BatchSOM(FixedMap):
@@ -38,11 +42,11 @@ class BatchSOM(FixedMap):
         Each is one epoch of the batch map, narrower than the last, and two of K-means.
     final_sigma
         The width of the last blend. A smaller one follows the data more closely, and a larger
-        one has a lower topographic error.
+        one has a lower topographic error. By default each fit weighs the two.
     max_samples
         Of more samples than this, a random choice trains the map. All are then placed on it.
 
-    The attributes are those of `MapClusterer`.
+    The attributes are those of `MapClusterer`, and `final_sigma_`, the width that was used.
     """
 
     def __init__(
@@ -54,7 +58,7 @@ class BatchSOM(FixedMap):
         epochs: int = 15,
         sigma: float | None = None,
         rounds: int = 4,
-        final_sigma: float = 0.85,
+        final_sigma: float | None = None,
         max_samples: int = 100_000,
         random_state: Seed = None,
     ) -> None:
@@ -73,7 +77,11 @@ class BatchSOM(FixedMap):
         require_count("rounds", self.rounds, 1000, least=0)
         require_count("max_samples", self.max_samples, 10**10, least=2)
         require_positive("sigma", self._first_sigma())
-        require_positive("final_sigma", self.final_sigma)
+        if self.final_sigma is not None:
+            require_positive("final_sigma", self.final_sigma)
+
+    def measurements(self) -> dict[str, float]:
+        return super().measurements() | {"final_sigma": self.final_sigma_}
 
     def schedule(self) -> list[float]:
         """The width of each epoch on the samples; 0 for one of K-means."""
@@ -96,7 +104,8 @@ class BatchSOM(FixedMap):
         trained.renumber(arrange(trained.inner_products, sizes, lattice, sigmas, rng))
         for sigma in self.schedule():
             trained.epoch(sigma)
-        trained.place(self.final_sigma)
+        self.final_sigma_ = self.final_sigma or _best_final_sigma(trained)
+        trained.place(self.final_sigma_)
         if rows is None:
             self._adopt(geometry, lattice, trained)
         else:
@@ -108,6 +117,27 @@ class BatchSOM(FixedMap):
 
     def _flops_per_cell(self, n_samples: int) -> float:
         return self.n_prototypes * (120 + 2 * len(self.schedule()))
+
+
+def _best_final_sigma(trained: BatchMap) -> float:
+    """A wider blend orders the map, and moves more samples out of the clusters that it found."""
+
+    @cache
+    def trial(sigma: float) -> tuple[bool, float]:
+        trained.place(sigma)
+        matches, _ = trained.survey()
+        error = 1 - trained.lattice.touch(matches.best, matches.second).mean()
+        moved = np.mean(matches.best != trained.member)
+        return error > READABLE_ERROR, error + moved / MOVES_PER_ERROR
+
+    best = USUAL_FINAL_SIGMA
+    if trial(best)[0]:
+        return next((sigma for sigma in WIDER if not trial(sigma)[0]), best)
+    for sigma in NARROWER:
+        if trial(sigma) >= trial(best):
+            break
+        best = sigma
+    return best
 
 
 def _some_rows(n_samples: int, most: int, rng: np.random.RandomState) -> np.ndarray | None:
