@@ -18,6 +18,21 @@ def test_separated_groups_are_counted(k, n_features):
     assert (model.predict(X) == model.labels_).all()
 
 
+def test_long_groups_count_once_however_kmeans_cuts_them():
+    rng, groups = np.random.default_rng(0), np.arange(900) % 2
+    X = rng.uniform(size=(900, 2)) * np.array([[6, 1], [1, 6]])[groups] + 2 * groups[:, None]
+    model = GapKMeans(random_state=0).fit(X)
+    assert model.n_pieces_ > 4
+    assert same_partition(model.labels_, groups)
+    assert (model.predict(X) == model.labels_).all()
+
+
+def test_groups_that_overlap_but_stand_out_are_not_joined():
+    rng, groups = np.random.default_rng(0), np.arange(800) % 4
+    X = rng.normal(size=(800, 10)) + 2.3 * np.eye(10)[groups]
+    assert GapKMeans(12, random_state=0).fit(X).n_clusters_ == 4
+
+
 @pytest.mark.parametrize("shape", [(300, 2), (200, 12), (60, 500)], ids=str)
 @pytest.mark.parametrize("seed", range(3))
 def test_a_correlated_gaussian_has_none(shape, seed):

@@ -13,9 +13,9 @@ from reseed.aggregation.contest import Contest
 from reseed.aggregation.resampling import Estimate, mean_coverage, mean_score
 from reseed.aggregation.study import Study
 from reseed.aggregation.wording import listing, with_interval
+from reseed.lattice import READABLE_ERROR
 
 SHUFFLES = 39
-READABLE = 0.1  # the most topographic error
 MOST_NOISE = 0.25  # runs that agree mainly on what to discard are no answer
 REPRODUCIBILITY, RARE, MAP, COUNT = "reproducibility", "rare classes", "map", "number of clusters"
 
@@ -112,7 +112,7 @@ def _for_rare_groups(study: Study) -> Advice:
 def _for_a_map(study: Study) -> Advice:
     maps = [c for c in study.distinct if c.is_map]
     errors = {c: mean_score(c, "topographic_error") for c in maps}
-    readable = [c for c in maps if errors[c].value <= READABLE]
+    readable = [c for c in maps if errors[c].value <= READABLE_ERROR]
 
     def merit(c: Configuration) -> Estimate:
         if readable and study.labelled:
@@ -123,7 +123,7 @@ def _for_a_map(study: Study) -> Advice:
         return Advice(MAP, "none run", ["To make one: method=som_batch."])
     leader, reason = contest.leader, "Of the maps in good order, it lies closest to the data."
     if not readable:
-        reason = f"No map has a topographic error within {READABLE}, and this one comes closest."
+        reason = f"No map has a topographic error within {READABLE_ERROR}; this one comes closest."
     elif study.labelled:
         reason = f"Of the maps in good order, it covers the rare classes {_best(study, contest)}"
     reasons = [reason, f"Its topographic error is {with_interval(errors[leader])}."]
@@ -142,14 +142,18 @@ def _count(study: Study) -> Advice:
 
 def _count_reasons(c: Configuration, counts: np.ndarray, count: int) -> Iterator[str]:
     agreeing = f"{(counts == count).sum()} of {len(counts)} seeds"
+    pieces = int(c.representative.run.metrics["pieces"])
     if count == 1:
-        yield f"In {agreeing}, structureless data with the same covariance clusters as well."
+        cause = "structureless data with the same covariance clusters as well"
+        yield f"In {agreeing}, {cause if pieces == 1 else 'no valley parts what K-means finds'}."
         return
     spread = f"{len(counts)} seeds give {min(counts)} to {max(counts)}, and this is their median"
     verdict = spread if np.ptp(counts) else f"{agreeing} give this"
     yield f"Against structureless data with the same covariance, {verdict}."
     gaps, thresholds = (c.representative.exhibits[name] for name in ("gaps", "gap_thresholds"))
-    if count == len(gaps):
+    if pieces > count:
+        yield f"K-means cuts them into {pieces} pieces, which join where no valley parts them."
+    elif count == len(gaps):
         yield "It is the most that was tried, so there may be more."
     elif (gaps - thresholds)[count:].max() > gaps[count - 1]:
         yield "More clusters fit better still, so this is where the gain slows, not a sharp number."

@@ -8,7 +8,9 @@ from reseed.geometry.geometry import MAX_GRAM_SAMPLES
 from reseed.methods.base import PrototypeClusterer, Seed
 from reseed.methods.kernels.centres import GramCentres
 from reseed.methods.kernels.lloyd import kmeans
+from reseed.methods.kernels.valleys import joined_pieces
 from reseed.methods.kmeans import KMeans
+from reseed.methods.placement import Placement
 from reseed.methods.settings import require_count, require_samples
 
 __all__ = ["GapKMeans"]
@@ -30,6 +32,9 @@ class GapKMeans(PrototypeClusterer):
     If no gap is significant there is one cluster. Otherwise k is at the peak of the gaps. If they
     never clearly fall again it is at their bend, where they lie farthest above a steady rise.
 
+    K-means cuts a long or skewed cluster into many pieces, and then no k stands out. So unless the
+    gap rises significantly from k - 1 to k, pieces with no valley between them are joined.
+
     Parameters
     ----------
     max_k
@@ -37,9 +42,10 @@ class GapKMeans(PrototypeClusterer):
 
     Attributes
     ----------
-    n_clusters_ : the k that was found
+    n_clusters_, labels_ : the clusters that were found
+    n_pieces_, cluster_centers_ : k, and the centres of K-means from several starts on all the data
+    piece_labels_ : (k,), each centre's cluster
     gaps_, deviations_ : for k = 1, 2, ...
-    labels_, cluster_centers_ : of K-means with that k, from several starts, on all the data
     """
 
     def __init__(self, max_k: int = 40, *, random_state: Seed = None) -> None:
@@ -51,7 +57,10 @@ class GapKMeans(PrototypeClusterer):
         require_samples("The gap statistic", n_samples, least=2 * LEAST_CLUSTER_SIZE)
 
     def measurements(self) -> dict[str, float]:
-        return {"gap": self.gaps_[self.n_clusters_ - 1]}
+        return {"gap": self.gaps_[self.n_pieces_ - 1], "pieces": self.n_pieces_}
+
+    def placement(self) -> Placement:
+        return Placement(self.cluster_centers_, self.piece_labels_)
 
     def exhibits(self) -> dict[str, np.ndarray]:
         return {"gaps": self.gaps_, "gap_thresholds": SIGNIFICANT * self.deviations_}
@@ -62,10 +71,15 @@ class GapKMeans(PrototypeClusterer):
         scores = _principal_scores(rows - rows.mean(axis=0))
         most = min(self.max_k, len(rows) // LEAST_CLUSTER_SIZE)
         self.gaps_, self.deviations_ = _gaps(scores, most if scores.size else 1, rng)
-        self.n_clusters_ = _chosen(self.gaps_, SIGNIFICANT * self.deviations_)
+        thresholds = SIGNIFICANT * self.deviations_
+        self.n_pieces_ = k = _chosen(self.gaps_, thresholds)
         starts = FINAL_STARTS if geometry.n_samples <= MAX_GRAM_SAMPLES else STARTS
-        final = KMeans(self.n_clusters_, n_init=starts, random_state=rng).fit(geometry)
-        self.labels_, self._compute_centers = final.labels_, lambda: final.cluster_centers_
+        final = KMeans(k, n_init=starts, random_state=rng).fit(geometry)
+        is_sharp = k == 1 or self.gaps_[k - 1] - self.gaps_[k - 2] > thresholds[k - 1]
+        self.piece_labels_ = np.arange(k, dtype=np.int32) if is_sharp else _joined(geometry, final)
+        self.labels_ = self.piece_labels_[final.labels_]
+        self.n_clusters_ = int(self.piece_labels_.max()) + 1
+        self._compute_centers = lambda: final.cluster_centers_
 
     def _flops_per_cell(self, n_samples: int) -> float:
         return 0
@@ -75,6 +89,14 @@ def _chosen(gaps: np.ndarray, thresholds: np.ndarray) -> int:
     peaks = gaps.max() - gaps[-1] > thresholds[-1]
     lead = gaps if peaks else gaps - np.linspace(0, gaps.max(), len(gaps))
     return 1 + int(np.where(gaps > thresholds, lead, -np.inf).argmax())
+
+
+def _joined(geometry: Geometry, pieces: KMeans) -> np.ndarray:
+    centres = pieces.cluster_centers_ - geometry.centred.mean
+    squared = geometry.centred.times(-2 * centres.T)
+    squared += geometry.squared_norms[:, None]
+    squared += (centres**2).sum(axis=1)
+    return joined_pieces(pieces.labels_, squared)
 
 
 def _principal_scores(rows: np.ndarray) -> np.ndarray:

@@ -24,14 +24,17 @@ BOX = 0.14  # half its height, where rows lie 1 apart
 
 def gap_curve(c: Configuration, palette: Palette) -> Figure:
     gaps, thresholds = (c.representative.exhibits[name] for name in ("gaps", "gap_thresholds"))
-    counts, found = np.arange(1, len(gaps) + 1), int(c.representative.run.metrics["clusters"])
+    pieces, found = (int(c.representative.run.metrics[name]) for name in ("pieces", "clusters"))
+    counts = np.arange(1, len(gaps) + 1)
     figure, (axes,) = panels(1, 2.8, 7)
     axes.fill_between(counts, min(gaps.min(), 0), thresholds, color=OTHER, alpha=0.6, linewidth=0)
     axes.plot(counts, gaps, markersize=3, **palette.methods[c.method])
-    axes.axvline(found, color=INK, linestyle=":", linewidth=1)
-    where = "at the peak" if gaps.argmax() + 1 == found else "where the rise slows"
-    title = f"{found} clusters, {where}" if found > 1 else "None found"
-    axes.set(xlabel="Clusters", ylabel="Gap", title=title)
+    axes.axvline(pieces, color=INK, linestyle=":", linewidth=1)
+    where = "at the peak" if gaps.argmax() + 1 == pieces else "where the rise slows"
+    title = f"{found} clusters" if found > 1 else "None found"
+    if pieces > 1:
+        title += f", {where}" if pieces == found else f", once {pieces} pieces {where} are joined"
+    axes.set(xlabel="k", ylabel="Gap", title=title)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure
 

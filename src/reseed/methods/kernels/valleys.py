@@ -1,0 +1,43 @@
+"""Joining the pieces of a partition between which the samples do not thin out."""
+
+from itertools import combinations
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+STATIONS = np.linspace(0, 1, 9)  # from the middle of one piece to that of the other
+WINDOW = 1 / 3
+DEEP = 0.5  # of the lower end's density
+SURE = 2.5  # standard errors, which make a shallower valley one too
+
+
+def joined_pieces(piece: np.ndarray, squared: np.ndarray) -> np.ndarray:
+    """Each piece's group. `squared` holds the samples' squared distances to the pieces' means."""
+    count = squared.shape[1]
+    members = [np.flatnonzero(piece == own) for own in range(count)]
+    touching = np.zeros((count, count), bool)
+    for a, b in combinations(range(count), 2):
+        if len(members[a]) and len(members[b]):
+            # Against its own mean as it would be without it, or wide data would always part.
+            near, far = (
+                squared[members[own], own] * _without_itself(len(members[own]))
+                - squared[members[own], other]
+                for own, other in ((a, b), (b, a))
+            )
+            touching[a, b] = not _has_valley(near, -far)
+    return connected_components(touching, directed=False)[1].astype(np.int32)
+
+
+def _without_itself(size: int) -> float:
+    return (size / max(size - 1, 1)) ** 2
+
+
+def _has_valley(first: np.ndarray, second: np.ndarray) -> bool:
+    """For two pieces' positions along the line from the first to the second."""
+    start, end = np.median(first), np.median(second)
+    if end <= start:
+        return False
+    along = np.sort(np.concatenate([first, second]) - start) / (end - start)
+    counts = along.searchsorted(STATIONS + WINDOW / 2) - along.searchsorted(STATIONS - WINDOW / 2)
+    floor, rim = counts[2:-2].min(), max(min(counts[0], counts[-1]), 1)
+    return floor <= DEEP * rim or rim - floor >= SURE * np.sqrt(rim + floor)
