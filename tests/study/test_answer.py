@@ -73,6 +73,18 @@ def test_a_gaussian_has_no_clusters_and_no_rare_groups(work):
     assert answers(work)["number of clusters"] == answers(work)["rare classes"] == "none found"
 
 
+def test_in_a_flat_gaussian_only_a_planted_group_is_rare(work):
+    rng = np.random.default_rng(3)
+    X = rng.normal(size=(300, 2)) @ rng.normal(size=(2, 2))
+    X[:3] = 0.2 * X[:3] + 5 * X.std(axis=0)
+    write(work, X)
+    sweep = "method=kmeans,gap capacity=25,50,100 max_k=10 'seed=range(6)'"
+    work.call(f"run -m {sweep} {DATA}")
+    work.call("report")
+    assert answers(work)["number of clusters"] == "none found"
+    assert work.table("rare_group_samples", "cohort")["id"].tolist() == ["s0", "s1", "s2"]
+
+
 def test_markers_are_genes_and_outlive_the_data(work, monkeypatch, tmp_path):
     work.write_data(classes=None)
     sweep = "method=kmeans,som_batch capacity=4 lattice=hexagonal toroidal=true seed=0,1"

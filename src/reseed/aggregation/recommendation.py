@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from reseed import metrics
 from reseed.aggregation.configuration import Configuration, hardest
 from reseed.aggregation.contest import Contest
+from reseed.aggregation.memo import remembered
 from reseed.aggregation.resampling import Estimate, mean_coverage, mean_score
 from reseed.aggregation.study import Study
 from reseed.aggregation.wording import listing, with_interval
@@ -30,7 +31,7 @@ class Advice(NamedTuple):
     interval: tuple[float, float] = (np.nan, np.nan)
 
 
-@lru_cache(maxsize=16)
+@remembered
 def recommend(study: Study) -> list[Advice]:
     rare = _for_rare_classes(study) if study.labelled else _for_rare_groups(study)
     return [_for_reproducibility(study), rare, _for_a_map(study), _count(study)]

@@ -12,6 +12,7 @@ from scipy.special import ndtri, stdtrit
 
 from reseed import metrics
 from reseed.aggregation.configuration import Configuration
+from reseed.aggregation.memo import remembered
 
 DRAWS = 2000
 MIN_RUNS = 5  # fewer are too few to resample
@@ -41,7 +42,7 @@ class Estimate:
         return round((self - other).interval[0], 9) > 0
 
 
-@lru_cache(maxsize=1024)
+@remembered
 def mean_score(configuration: Configuration, score: str) -> Estimate:
     """Of one of `Configuration.scores`."""
     values = configuration.scores(score)
@@ -81,14 +82,18 @@ def _widened(value: float | np.ndarray, draws: np.ndarray, n_runs: int) -> np.nd
     return value + factor * (draws - value)
 
 
-@lru_cache(maxsize=2)
 def _draw_counts(configuration: Configuration, n_runs: int) -> np.ndarray:
     """(DRAWS, n_runs). Seeded by the configuration, so that a report never changes by itself."""
     if configuration.deterministic:
         return np.ones((DRAWS, n_runs))
     if n_runs < MIN_RUNS:
         return np.full((DRAWS, n_runs), np.nan)
-    rng = np.random.default_rng(int(configuration.runs[0].identity.key[:16], 16))
+    return _drawn(int(configuration.runs[0].identity.key[:16], 16), n_runs)
+
+
+@lru_cache(maxsize=2)
+def _drawn(seed: int, n_runs: int) -> np.ndarray:
+    rng = np.random.default_rng(seed)
     # Drawing n - 1 runs undoes the narrowness of the plain bootstrap on few of them.
     spare = DRAWS if n_runs < 2 * MIN_RUNS else 10  # for the draws that hit one run every time
     counts = rng.multinomial(n_runs - 1, np.full(n_runs, 1 / n_runs), DRAWS + spare)

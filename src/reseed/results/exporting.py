@@ -21,6 +21,7 @@ from reseed.report.folder import file_name
 from reseed.results import choosing, training_data
 from reseed.results.files import require_known_ending, write_samples
 from reseed.results.model import Model, spell_out
+from reseed.results.screening import screen_rare_groups
 from reseed.tracking import Store
 
 
@@ -68,6 +69,7 @@ def export(
     name = name or choosing.only_experiment(store)
     studies = aggregation.collect(store, [name])
     study = choosing.on_data([(study.data, study) for study in studies], data)
+    screen_rare_groups(store, study, data_path)
     c = choosing.configuration(study, config)
     if not c.has_clusters:
         raise ReseedError(f"{c.title} found fewer than two clusters. Choose another config=.")

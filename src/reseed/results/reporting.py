@@ -18,6 +18,7 @@ from reseed.markers import describe_groups
 from reseed.metrics import LEFT_OUT
 from reseed.report.terminal import say, show_answer, show_study
 from reseed.results import choosing, training_data
+from reseed.results.screening import screen_rare_groups
 from reseed.tracking import MarkerRecord, Store
 
 MOST_NODES = 50  # up to which the nodes of a map are clusters worth describing
@@ -36,6 +37,8 @@ def write_report(
     show_tables: bool = True,
 ) -> Path:
     studies = aggregation.collect(store, names, sweeps, rare)
+    for study in studies:
+        screen_rare_groups(store, study, path)
     for wanted in configs:
         found = {study: choosing.matching(study, wanted) for study in studies}
         if not any(found.values()):
