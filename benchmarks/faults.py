@@ -2,8 +2,10 @@
 
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -28,10 +30,14 @@ def kills() -> Iterator[Row]:
                 options = {"cwd": troubled, "env": own_environment(troubled)}
                 options |= dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL)
                 sweep = subprocess.Popen(command, **options)
+                # Most kills wait for some runs, or all would fall in the seconds of start-up.
+                wanted = _stored(troubled) + rng.integers(1, 70) if rng.random() < 0.75 else 0
+                while _stored(troubled) < wanted and sweep.poll() is None:
+                    time.sleep(0.1)
                 with suppress(subprocess.TimeoutExpired):
-                    sweep.wait(rng.uniform(2, 13))
+                    sweep.wait(rng.uniform(0, 0.3 if wanted else 8))
                 if sweep.poll() is None:  # the sweep alone, or with its workers
-                    hits.append(len(list(troubled.glob("mlruns/**/assignments.npy"))))
+                    hits.append(_stored(troubled))
                     workers = psutil.Process(sweep.pid).children() if rng.random() < 0.5 else []
                     for process in [*workers, sweep]:
                         with suppress(psutil.NoSuchProcess):
@@ -50,3 +56,7 @@ def kills() -> Iterator[Row]:
     )
     note = f"{verdict}; undisturbed {undisturbed:.0f} s; runs stored at each kill: {hits}"
     yield Row(f"A sweep of 840 runs, killed {len(hits)} times", seconds, note=note)
+
+
+def _stored(folder: Path) -> int:
+    return len(list(folder.glob("mlruns/artifacts/*/*/artifacts/assignments.npy")))

@@ -46,7 +46,8 @@ def test_data_without_labels_gets_stability_alone(work):
     assert work.table("coverage", "cohort").empty
 
 
-def test_more_runs_than_one_page_are_all_aggregated(work):
+def test_more_runs_than_one_page_are_all_aggregated(work, monkeypatch):
+    monkeypatch.setattr("reseed.tracking.experiment.PAGE_SIZE", 100)
     work.write_data(classes=None, shape=(12, 3))
     work.call("run method=kmeans k=2 seed=0 data.path=cohort.csv")
     experiment = work.store.experiment("cohort")
@@ -54,10 +55,10 @@ def test_more_runs_than_one_page_are_all_aggregated(work):
     result = RunResult(
         time.time(), {}, {}, "many", run.metrics, assignments=experiment.assignments(run)
     )
-    for seed in [*range(1, 1001), 1]:  # the last repeats one, and must not count
+    for seed in [*range(1, 210), 1]:  # the last repeats one, and must not count
         experiment.log_run(replace(run.identity, key=str(seed), seed=seed), result)
     work.call("report")
-    assert work.table("stability", "cohort")["runs"].tolist() == [1001]
+    assert work.table("stability", "cohort")["runs"].tolist() == [210]
 
 
 @pytest.mark.parametrize("move", [shutil.move, shutil.copytree])

@@ -43,7 +43,7 @@ class UsersData:
                 label=None, are_samples=lambda names: len(cells.intersection(names)) / len(names)
             )
             table = self.file.read(listed)
-            table.notes = [note for note in table.notes if not note.startswith("Labels ")]
+            table.drop_label_notes()
             if self.label_file.by_position:
                 labels.label_by_position(table, [label for (label,) in rows], source)
             else:

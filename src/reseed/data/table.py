@@ -50,6 +50,10 @@ class Table:
         """Swap samples and features."""
         self.values, self.ids, self.features = self.values.T, self.features, self.ids
 
+    def drop_label_notes(self) -> None:
+        """For when the labels that the reader found are not used."""
+        self.notes = [note for note in self.notes if not note.startswith("Labels ")]
+
     def densify(self) -> None:
         if self.is_sparse:
             require_room(self.values.shape, self.values.dtype.itemsize)

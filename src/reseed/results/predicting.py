@@ -42,7 +42,7 @@ def predict(
         table = _from_file(DataFile(Path(X).expanduser()), saved, reading)
     else:
         table = _from_memory(X, saved, reading.get("layer") or saved.reading["layer"])
-    table.notes = [note for note in table.notes if not note.startswith("Labels ")]
+    table.drop_label_notes()
     placed = saved.place(table, fill_absent=fill, device=device)
     placed.attrs |= {"notes": table.notes, "configuration": saved.title}
     return placed

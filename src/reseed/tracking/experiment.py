@@ -33,6 +33,7 @@ EXHIBITS = "exhibits.npz"
 CHECKSUM = "reseed.checksum"
 HAS_EXHIBITS = "reseed.exhibits"
 MAX_TAG_LENGTH = 5000
+PAGE_SIZE = 1000
 
 
 class Experiment:
@@ -192,10 +193,10 @@ class Experiment:
 
     def _search(self, condition: str) -> Iterator[entities.Run]:
         """Conditions never hold the user's text: MLflow's filters cannot escape quotes."""
-        token = None
+        token, order = None, ["attributes.start_time ASC"]
         while True:
             page = self._client.search_runs(
-                [self.id], condition, order_by=["attributes.start_time ASC"], page_token=token
+                [self.id], condition, max_results=PAGE_SIZE, order_by=order, page_token=token
             )
             yield from page
             if not (token := page.token):
