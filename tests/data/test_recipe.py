@@ -76,6 +76,19 @@ def test_only_the_features_that_count_are_needed(study):
         prepared(study(top_features=3, normalize=True), *without_b)
 
 
+def test_gaps_count_only_in_the_features_that_count(study):
+    dataset, gappy = study(top_features=3, missing="refuse"), COUNTS[:3].copy()
+    gappy[0, 1] = gappy[2, dataset.recipe.learned["kept"]] = np.nan
+    assert_allclose(prepared(dataset, gappy), dataset.X[:2])
+
+
+@pytest.mark.parametrize("empty", [2, 8])
+def test_nameless_data_may_keep_the_empty_column_that_the_study_left_out(tmp_path, empty):
+    np.save(tmp_path / "study.npy", values := np.insert(COUNTS, empty, np.nan, axis=1))
+    dataset = data.load({"path": tmp_path / "study.npy"}, Cache(tmp_path / "cache"))
+    assert_allclose(prepared(dataset, values, numbered(9)), dataset.X)
+
+
 def test_features_that_are_called_1_2_3_are_matched_by_name(tmp_path):
     np.save(tmp_path / "study.npy", COUNTS)
     dataset = data.load({"path": tmp_path / "study.npy"}, Cache(tmp_path / "cache"))

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 from samples import same_partition
+from scipy.spatial.distance import cdist
 
 from reseed import GapKMeans, Geometry
+from reseed.methods.kernels.valleys import joined_pieces
 
 
 @pytest.mark.parametrize(("k", "n_features"), [(2, 2), (4, 3), (7, 400), (9, 2)])
@@ -25,6 +27,14 @@ def test_long_groups_count_once_however_kmeans_cuts_them():
     assert model.n_pieces_ > 4
     assert same_partition(model.labels_, groups)
     assert (model.predict(X) == model.labels_).all()
+
+
+def test_outliers_are_no_clusters_and_join_none_together():
+    pieces = np.repeat([0, 1, 2, 3], [50, 50, 1, 2])
+    X = np.random.default_rng(0).normal(size=(103, 2))
+    X += np.array([[0, 0], [20, 0], [9, 9], [40, 0]])[pieces]
+    means = [X[pieces == piece].mean(axis=0) for piece in range(4)]
+    assert joined_pieces(pieces, cdist(X, means, "sqeuclidean")).tolist() == [0, 1, 0, 1]
 
 
 def test_groups_that_overlap_but_stand_out_are_not_joined():

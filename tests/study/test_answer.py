@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.testing import assert_array_equal
 
 from reseed import metrics
+from reseed.results.screening import lie_outside
 
 DATA = "data.path=cohort.csv"
 
@@ -83,6 +84,13 @@ def test_in_a_flat_gaussian_only_a_planted_group_is_rare(work):
     work.call("report")
     assert answers(work)["number of clusters"] == "none found"
     assert work.table("rare_group_samples", "cohort")["id"].tolist() == ["s0", "s1", "s2"]
+
+
+def test_neither_an_outlier_nor_a_farther_group_hides_a_rare_group():
+    X = np.random.default_rng(0).normal(size=(1000, 2))
+    X[:8], X[8] = 0.2 * X[:8] + np.repeat([[6, 0], [9, 0]], 4, axis=0), [8, 3]
+    rim = np.argsort(X[:, 0])[:4]
+    assert lie_outside(X, [np.arange(4), np.arange(4, 8), rim]) == [True, True, False]
 
 
 def test_markers_are_genes_and_outlive_the_data(work, monkeypatch, tmp_path):

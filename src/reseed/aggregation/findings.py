@@ -117,6 +117,8 @@ def cautions(study: Study) -> Iterator[str]:
     if study.data.synthetic:
         yield "This data is synthetic."
     yield from study.missing
+    if study.unchecked:
+        yield study.unchecked
     if len(study.drawn) < len(study.configurations):
         yield (
             f"Figures, comparisons and rare groups take {len(study.drawn)} of the "

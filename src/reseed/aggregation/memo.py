@@ -13,7 +13,7 @@ def remembered(function: Function) -> Function:
     @wraps(function)
     def recalling(subject: object, *arguments: Hashable, **options: Hashable) -> Any:
         known = vars(subject).setdefault("_remembered", {})
-        if (key := (function, *arguments, *options.values())) not in known:
+        if (key := (function, *arguments, *options.items())) not in known:
             known[key] = function(subject, *arguments, **options)
         return known[key]
 

@@ -29,6 +29,7 @@ class Study:
     asked_for: list[Configuration] = field(default_factory=list)  # to be shown cluster by cluster
     markers: dict[str, MarkerRecord] = field(default_factory=dict)  # by what the groups are
     why_no_markers: str = ""
+    unchecked: str = ""  # why the rare groups could not be held against the data
 
     @property
     def class_sizes(self) -> np.ndarray:

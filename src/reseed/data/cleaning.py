@@ -128,9 +128,9 @@ def fill_missing(table: Table, missing: str, medians: np.ndarray) -> None:
     if not gaps.any():
         return
     if missing == "refuse":
+        more = f", and so are {gaps.sum() - 1:,} more cells" * bool(gaps.sum() > 1)
         raise ReseedError(
-            f"{first_cell(table, np.isnan)}, and so are {gaps.sum() - 1:,} more cells. "
-            "Complete them, or set data.missing=median."
+            f"{first_cell(table, np.isnan)}{more}. Complete the data, or set data.missing=median."
         )
     for feature in np.flatnonzero(gaps):
         column = table.values[:, feature]

@@ -20,7 +20,7 @@ from reseed.data.sources import UsersData
 from reseed.data.table import Table, listing
 from reseed.errors import ReseedError
 
-VERSION = 4  # raise it whenever the same file or built-in set would load differently
+VERSION = 5  # raise it whenever the same file or built-in set would load differently
 MAX_CLASSES = 1000
 
 
@@ -82,17 +82,17 @@ def _read_once(read: Callable[[], Table], key: str, cache: Cache) -> Table:
 
 def _prepare(table: Table, preprocessing: dict[str, Any]) -> Arrays:
     settle(table)
-    shape, first_features = table.values.shape, listing(table.features, 4)
+    shape, columns = table.values.shape, table.features
     medians = clean(table, preprocessing.get("missing", "median"))
-    recipe = Recipe(preprocessing, table.features, medians, {})
+    recipe = Recipe(preprocessing, columns, table.features, medians, {})
     matrix = table.values
     numbers = [matrix.data, matrix.indices, matrix.indptr] if table.is_sparse else [matrix]
     matrix_key = digest(VERSION, *numbers, matrix.shape, preprocessing)
     del matrix, numbers
     preprocess(table, preprocessing, recipe.learned)
     if table.values.shape != shape:
-        read = f"As read, it has {shape[0]:,} samples and {shape[1]:,} features: {first_features}."
-        table.notes.insert(0, read)
+        read = f"As read, it has {shape[0]:,} samples and {shape[1]:,} features"
+        table.notes.insert(0, f"{read}: {listing(columns, 4)}.")
     table.values.flags.writeable = False
     labels, classes = _encode_labels(table)
     ids, features = table.ids.tolist(), table.features.tolist()

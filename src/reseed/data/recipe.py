@@ -20,31 +20,40 @@ PREFIX = "recipe_"
 @dataclass(frozen=True)
 class Recipe:
     steps: dict[str, Any]  # the `data.*` keys of the preprocessing
-    features: np.ndarray  # as they were read
+    columns: np.ndarray  # the features as they were read
+    features: np.ndarray  # without the empty ones
     medians: np.ndarray
     learned: Learned
 
     def arrays(self) -> dict[str, np.ndarray]:
-        own = {"features": self.features, "medians": self.medians} | self.learned
-        return {PREFIX + name: array for name, array in own.items()}
+        own = {"columns": self.columns, "features": self.features, "medians": self.medians}
+        return {PREFIX + name: array for name, array in (own | self.learned).items()}
 
     @classmethod
     def from_arrays(cls, steps: dict[str, Any], arrays: Arrays) -> "Recipe":
         own = {
             name.removeprefix(PREFIX): arrays[name] for name in arrays if name.startswith(PREFIX)
         }
-        return cls(steps, own.pop("features"), own.pop("medians"), own)
+        return cls(steps, own.pop("columns"), own.pop("features"), own.pop("medians"), own)
 
     @property
     def has_names(self) -> bool:
-        return not are_numbered(self.features)
+        return not are_numbered(self.columns)
+
+    @property
+    def _needed(self) -> np.ndarray:
+        """Which features reach the result."""
+        every = np.ones(len(self.features), bool)
+        by_whole_samples = any(self.steps.get(step) for step in BY_WHOLE_SAMPLES)
+        return every if by_whole_samples else self.learned.get("kept", every)
 
     def apply(self, table: Table, *, fill_absent: bool = False) -> None:
         """In place. Features are matched by name, and the table's notes say what was done."""
         self._align(table, fill_absent)
         settle(table)
         if has_gaps(table):
-            if (empty := np.isnan(table.values).all(axis=1)).all():
+            table.values[:, ~self._needed] = self.medians[~self._needed]
+            if (empty := np.isnan(table.values)[:, self._needed].all(axis=1)).all():
                 raise ReseedError("None of these samples has a value. Check the file.")
             if empty.any():
                 names = listing(table.ids[empty])
@@ -87,17 +96,18 @@ class Recipe:
         table.features = self.features
 
     def _take_in_order(self, table: Table) -> None:
+        if len(table.features) == len(self.columns):
+            table.keep(features=np.isin(self.columns, self.features))
         if len(table.features) != len(self.features):
             raise ReseedError(
-                f"The study had {len(self.features):,} features, and these samples have "
+                f"The study had {len(self.columns):,} features, and these samples have "
                 f"{len(table.features):,}. Without names, features are matched by position."
             )
         table.notes.append("Features are matched by position, since one side has no names.")
         table.features = self.features
 
     def _check_absent(self, table: Table, absent: np.ndarray, fill: bool) -> None:
-        every = any(self.steps.get(step) for step in BY_WHOLE_SAMPLES)
-        needed = np.ones_like(absent) if every else self.learned.get("kept", np.ones_like(absent))
+        needed = self._needed
         if not (lacking := self.features[absent & needed]).size:
             return
         fact = f"{len(lacking):,} of the study's {needed.sum():,} features: {listing(lacking)}"

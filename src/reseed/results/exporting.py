@@ -80,6 +80,7 @@ def export(
     legend = _legend(study, c)
     clusters, path = _samples(study, c, legend), Path(out or folder / "clusters.csv").expanduser()
     notes, saved = [_about(c), *write_samples(clusters, path, prefix, overwrite)], None
+    notes += filter(None, [study.unchecked])
     try:
         if model:
             target = folder / "model.npz" if model is True else Path(model).expanduser()

@@ -15,6 +15,7 @@ from reseed.errors import ReseedError, did_you_mean
 from reseed.sweep.arguments import CONF, for_hydra, parse_axes
 
 MULTIRUN = {"-m", "--multirun"}
+SHOWING = ("-h", "--help", "--hydra-help", "-i", "--info", "--cfg", "-c")
 OWN_FILE = {
     "data": " For a file, write data.path=FILE.",
     "method": " For a method of your own, write method=FILE.yaml.",
@@ -54,7 +55,10 @@ def run(arguments: list[str]) -> None:
     arguments = [for_hydra(argument) for argument in arguments]
     _check_form(arguments)
     # Hydra takes no overrides after an option that follows other overrides.
-    sys.argv = ["reseed run", *(argument for argument in arguments if argument not in MULTIRUN)]
+    arguments = [argument for argument in arguments if argument not in MULTIRUN]
+    # Without -m, Hydra blames a sweep's syntax for any key that it cannot compose.
+    only_shows = any(argument.partition("=")[0] in SHOWING for argument in arguments)
+    sys.argv = ["reseed run", *([] if only_shows else ["-m"]), *arguments]
     os.environ["HYDRA_FULL_ERROR"] = "1"  # or Hydra prints each error itself, with a traceback
     try:
         _application()

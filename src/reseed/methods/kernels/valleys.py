@@ -7,6 +7,7 @@ from scipy.sparse.csgraph import connected_components
 
 STATIONS = np.linspace(0, 1, 9)  # from the middle of one piece to that of the other
 WINDOW = 1 / 3
+LEAST_PIECE = 4
 DEEP = 0.5  # of the lower end's density
 SURE = 2.5  # standard errors, which make a shallower valley one too
 
@@ -15,9 +16,13 @@ def joined_pieces(piece: np.ndarray, squared: np.ndarray) -> np.ndarray:
     """Each piece's group. `squared` holds the samples' squared distances to the pieces' means."""
     count = squared.shape[1]
     members = [np.flatnonzero(piece == own) for own in range(count)]
-    touching = np.zeros((count, count), bool)
+    sizes, touching = np.bincount(piece, minlength=count), np.zeros((count, count), bool)
+    solid = sizes >= min(LEAST_PIECE, sizes.max())
+    for stray in np.flatnonzero(~solid):  # too few to show a valley, or to bridge one
+        distances = np.where(solid, squared[members[stray]].sum(axis=0), np.inf)
+        touching[stray, distances.argmin()] = True
     for a, b in combinations(range(count), 2):
-        if len(members[a]) and len(members[b]):
+        if solid[a] and solid[b]:
             # Against its own mean as it would be without it, or wide data would always part.
             near, far = (
                 squared[members[own], own] * _without_itself(len(members[own]))
