@@ -155,7 +155,7 @@ def _count_reasons(c: Configuration, counts: np.ndarray, count: int) -> Iterator
     if pieces > count:
         yield f"K-means cuts them into {pieces} pieces, which join where no valley parts them."
     elif count == len(gaps):
-        yield "It is the most that was tried, so there may be more."
+        yield "There may be more: the search ends here, at max_k or a quarter of the samples."
     elif (gaps - thresholds)[count:].max() > gaps[count - 1]:
         yield "More clusters fit better still, so this is where the gain slows, not a sharp number."
 

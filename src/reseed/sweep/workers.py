@@ -5,6 +5,7 @@ Nothing slow is imported here, so that they can start while the sweep's own impo
 
 import math
 import os
+import signal
 import threading
 import time
 from collections.abc import Iterator
@@ -37,7 +38,8 @@ def started_early(launcher: DictConfig) -> Iterator[None]:
         return
     alike = {key: launcher[key] for key in ("temp_folder", "max_nbytes", "mmap_mode")}
     parallel = Parallel(count, "loky", "generator", batch_size=1, **alike)
-    starting = parallel(delayed(_get_ready)(os.getpid()) for _ in range(min(count, MOST_EARLY)))
+    with _ignoring_ctrl_c():
+        starting = parallel(delayed(_get_ready)(os.getpid()) for _ in range(min(count, MOST_EARLY)))
     try:
         yield
     finally:
@@ -58,6 +60,19 @@ def serve(parent: int) -> None:
     # joblib would take the mapped data for a leak, and replace the worker, with a warning.
     process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
     threading.Thread(target=_end_with, args=(parent, os.getppid()), daemon=True).start()
+
+
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """Processes started here inherit that. The sweep stops them, without a traceback from each."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _end_with(sweep: int, launcher: int) -> None:

@@ -31,9 +31,9 @@ def gap_curve(c: Configuration, palette: Palette) -> Figure:
     axes.plot(counts, gaps, markersize=3, **palette.methods[c.method])
     axes.axvline(pieces, color=INK, linestyle=":", linewidth=1)
     where = "at the peak" if gaps.argmax() + 1 == pieces else "where the rise slows"
-    title = f"{found} clusters" if found > 1 else "None found"
-    if pieces > 1:
-        title += f", {where}" if pieces == found else f", once {pieces} pieces {where} are joined"
+    title = f"{found} clusters, {where}" if found > 1 else "None found"
+    if pieces > found:
+        title = f"{pieces} pieces, which join into {found} cluster{'s' * (found > 1)}"
     axes.set(xlabel="k", ylabel="Gap", title=title)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure

@@ -12,8 +12,9 @@ def number_of_clusters(evidence: Evidence) -> Iterator[Block]:
         yield Picture(
             "Gap from structureless data",
             "How much better K-means fits the data than Gaussian or uniform data with the same "
-            "covariance. A gap within the grey band can be chance. The number is read at the peak, "
-            f"or where the rise slows. This is seed {counter.representative.run.identity.seed}.",
+            "covariance. A gap within the grey band can be chance. The dotted line is at the peak, "
+            "or where the rise slows. If that k does not stand out, K-means' pieces are joined "
+            f"where no valley parts them. This is seed {counter.representative.run.identity.seed}.",
             clusters.gap_curve(counter, evidence.palette),
             "gap",
         )
