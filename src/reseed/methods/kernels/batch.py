@@ -40,6 +40,7 @@ class BatchMap:
         With one, a sample is measured against each node as it would lie without that sample.
         """
         self.place(sigma)
+        self._surveys: dict[float, Matches] = {}  # of the members that this epoch leaves, by width
         squared = np.where(self.held, self.inner_products.diagonal(), np.inf)
         if not sigma:
             self.member = self.pools.nearest(self.blend, squared)
@@ -62,6 +63,7 @@ class BatchMap:
         A pool weighs by the root of its samples' mean squared distance, which draws nodes out of
         dense regions, where a plain map spends most of them, towards sparse ones.
         """
+        self.sigma = sigma
         self.pools.regroup(self.member)
         members = membership(self.member, self.lattice.n_nodes)
         counts = members.sum(axis=1)
@@ -75,10 +77,12 @@ class BatchMap:
         )
 
     def survey(self) -> tuple[Matches, np.ndarray]:
-        device = self.pools.device
-        norms = device.put(self.inner_products.diagonal().copy())
-        pieces = self.pools.each(self.blend, lambda _, products: match(products, norms, device))
-        return joined(pieces), self.inner_products
+        if self.sigma not in self._surveys:
+            device = self.pools.device
+            norms = device.put(self.inner_products.diagonal().copy())
+            pieces = self.pools.each(self.blend, lambda _, products: match(products, norms, device))
+            self._surveys[self.sigma] = joined(pieces)
+        return self._surveys[self.sigma], self.inner_products
 
     def vectors(self, features: np.ndarray | None = None) -> np.ndarray:
         rows, members = self.geometry.centred, membership(self.member, self.lattice.n_nodes)
