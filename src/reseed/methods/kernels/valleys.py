@@ -5,6 +5,8 @@ from itertools import combinations
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from reseed.methods.kernels.neighbourhood import without_own_pull
+
 STATIONS = np.linspace(0, 1, 9)  # from the middle of one piece to that of the other
 WINDOW = 1 / 3
 LEAST_PIECE = 4
@@ -25,16 +27,12 @@ def joined_pieces(piece: np.ndarray, squared: np.ndarray) -> np.ndarray:
         if solid[a] and solid[b]:
             # Against its own mean as it would be without it, or wide data would always part.
             near, far = (
-                squared[members[own], own] * _without_itself(len(members[own]))
+                squared[members[own], own] * without_own_pull(1 / sizes[own])
                 - squared[members[own], other]
                 for own, other in ((a, b), (b, a))
             )
             touching[a, b] = not _has_valley(near, -far)
     return connected_components(touching, directed=False)[1].astype(np.int32)
-
-
-def _without_itself(size: int) -> float:
-    return (size / max(size - 1, 1)) ** 2
 
 
 def _has_valley(first: np.ndarray, second: np.ndarray) -> bool:
