@@ -10,7 +10,8 @@ from samples import blobs, same_partition
 from sklearn import cluster, mixture, neighbors
 
 from reseed import GMM, HDBSCAN, SOM, Consensus, Geometry, KMeans, Leiden, Spectral, SuperSOM
-from reseed.errors import DoesNotFit
+from reseed.errors import DoesNotFit, ReseedError
+from reseed.geometry import components
 from reseed.methods import leiden, spectral
 
 
@@ -50,6 +51,31 @@ def test_spectral_says_when_its_graph_has_more_components_than_clusters():
     with pytest.warns(UserWarning, match="3 components, more than k=2"):
         model = Spectral(2, n_neighbors=3, random_state=0).fit(X)
     assert model.measurements() == {"graph_components": 3}
+
+
+@pytest.mark.parametrize("k", [9, 40])
+@pytest.mark.filterwarnings("ignore:The neighbour graph has")
+def test_spectral_needs_no_solver_to_keep_components_whole(k, monkeypatch):
+    monkeypatch.setattr("sklearn.manifold._spectral_embedding.eigsh", None)
+    monkeypatch.setattr(spectral, "eigsh", None, raising=False)
+    component = np.repeat(np.arange(40), 20)
+    X = 1000.0 * component[:, None] + np.random.default_rng(0).random((800, 2))
+    labels = Spectral(k, random_state=0).fit_predict(X)
+    assert len(set(labels)) == k
+    assert len(set(zip(component, labels, strict=True))) == 40
+
+
+def test_spectrals_solver_gives_up_in_words(monkeypatch):
+    monkeypatch.setattr(spectral, "MAX_RESTARTS", 1)
+    with pytest.raises(ReseedError, match="did not settle"):
+        Spectral(8).fit(np.random.default_rng(0).normal(size=(500, 30)))
+
+
+def test_principal_axes_that_do_not_settle_still_have_the_most_variance(monkeypatch):
+    monkeypatch.setattr(components, "MAX_RESTARTS", 3)
+    variances = np.linspace(1, 0.99, 500)
+    values, vectors = components._leading_eigenpairs(np.diag(variances), 2)
+    assert_allclose([values, variances @ vectors**2], 1, atol=1e-3)
 
 
 @pytest.mark.parametrize("seed", [0, 1000])

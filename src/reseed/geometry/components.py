@@ -1,13 +1,16 @@
 """Principal components, from whichever inner products are the cheaper to have."""
 
+from functools import partial
+
 import numpy as np
 from scipy.linalg import eigh
-from scipy.sparse.linalg import LinearOperator, eigsh
+from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 
 from reseed.geometry.rows import CentredRows
 
 MAX_SCATTER_FEATURES = 4096
 DENSE_SOLVER_SIZE = 400
+MAX_RESTARTS = 1000  # of ARPACK, whose own limit is ten for each row
 NULL_VARIANCE = 1e-12  # as a share of the first component's
 
 
@@ -41,7 +44,12 @@ def _leading_eigenpairs(
     if size <= DENSE_SOLVER_SIZE:
         values, vectors = eigh(matrix, subset_by_index=(max(size - count, 0), size - 1))
     else:
-        values, vectors = eigsh(matrix, count, v0=np.random.default_rng(0).normal(size=size))
+        start = np.random.default_rng(0).normal(size=size)
+        solve = partial(eigsh, matrix, count, v0=start, maxiter=MAX_RESTARTS)
+        try:
+            values, vectors = solve()
+        except ArpackNoConvergence:  # the variances all but tie, so one axis is as good as the next
+            values, vectors = solve(tol=1e-3)
     order = np.argsort(-values)
     order = order[values[order] > NULL_VARIANCE * values.max()]
     return values[order], vectors[:, order]
