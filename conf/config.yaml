@@ -11,6 +11,7 @@ scatter_seeds: false  # true swaps each seed for one drawn from the whole 32-bit
 subsample: 1  # the share of the samples that each seed draws, such as 0.8
 subsample_features: 1  # and of the features
 device: auto  # cpu or cuda; auto takes a GPU where it is faster
+max_fit_minutes: 60  # a fit that takes longer is stopped, and fails; null for no limit
 name: null  # the MLflow experiment; by default the data set's name
 sweep: null  # a name for this command's runs; by default made from what it runs
 rare: null  # the classes to follow, such as [a,b]; by default the three smallest
@@ -25,6 +26,7 @@ data:
   label: null  # the column, row or annotation that holds the labels
   label_file: null  # a second file with sample ids and labels, or a .cls
   label_prefix: false  # true takes `brain` from the id `brain.391`
+  keep_na_labels: false  # true makes classes of labels such as NA, which else mean "no label"
   # Preprocessing, in the order in which it applies.
   missing: median  # or refuse
   clip: null  # [low,high]

@@ -2,6 +2,9 @@
 
 import os
 import signal
+import time
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 from mlflow import MlflowClient
@@ -25,6 +28,15 @@ class Scripted(Clusterer):
             raise ZeroDivisionError("nothing to divide by")
         if self.act == "index":
             raise IndexError("no such row")
+        if self.act == "dawdle":
+            for _ in range(300):
+                with suppress(Exception):
+                    time.sleep(0.1)
+        if self.act == "scribble":
+            Path("scribble").touch()
+        if self.act == "outlast" and not Path("warned").exists():
+            Path("warned").touch()
+            signal.raise_signal(signal.SIGUSR2)  # as Slurm does before a job's time limit
         n = geometry.n_samples
         split = np.random.default_rng(self.random_state).integers(3, size=n)
-        self.labels_ = {"split": split, "noise": np.full(n, -1), "lump": np.zeros(n, int)}[self.act]
+        self.labels_ = {"noise": np.full(n, -1), "lump": np.zeros(n, int)}.get(self.act, split)

@@ -1,5 +1,6 @@
 """Whatever goes wrong, the same command completes the study."""
 
+import io
 import resource
 import subprocess
 from functools import partial
@@ -7,13 +8,29 @@ from itertools import takewhile
 
 import psutil
 import pytest
+from rich.console import Console
 from services.processes import wait_until
 from workspace import SCRIPTED
 
 from reseed.sweep import packs
 from reseed.sweep.ledger import Ledger
+from reseed.sweep.progress import ProgressBar
 
 PARALLEL = "hydra/launcher=joblib hydra.launcher.n_jobs=2"
+ENDLESS = """
+import os
+
+class Endless:
+    def __init__(self, act="split", random_state=None):
+        self.act = act
+
+    def fit_predict(self, X):
+        if self.act == "spin":
+            sum(range(10**10))  # compiled, and deaf to signals
+        if self.act == "crash":
+            os._exit(1)
+        return X[:, 20] > 0
+"""
 
 
 def finished_seeds(work):
@@ -53,6 +70,54 @@ def test_a_run_that_kills_its_worker_costs_no_other(work):
     assert "Traceback" not in outcome.err
     assert finished_seeds(work) == [0, 1, 3, 4, 5]
     assert "5 already done" in work.call(command).out
+
+
+def test_a_fit_past_its_time_limit_fails_once_for_all_its_seeds(work):
+    command = f"run {SCRIPTED} method=scripted seed=range(3)"
+    out = work.call(f"{command} act=dawdle,split max_fit_minutes=0.02", status=1).out
+    assert "3 of the runs failed.\nA fit was stopped at max_fit_minutes=0.02" in out
+    assert work.statuses() == ["FAILED"] + ["FINISHED"] * 3
+    assert "3 already done" in work.call(f"{command} max_fit_minutes=null").out
+
+
+def test_a_foreign_method_that_spins_or_crashes_costs_no_other_run(work):
+    (work.folder / "endless_method.py").write_text(ENDLESS)
+    (work.folder / "endless.yaml").write_text("_target_: endless_method.Endless\nact: split")
+    before = psutil.Process().children()
+    command = "run method=endless.yaml act=spin,split,crash max_fit_minutes=0.03"
+    out = work.call(command, status=1).out
+    assert "Raise that key, or use fewer samples or features.\n  endless act=spin" in out
+    assert "The method crashed" in out
+    assert work.statuses() == ["FAILED", "FAILED", "FINISHED"]
+    started = set(psutil.Process().children()) - set(before)
+    assert not any("LokyProcess" in str(child.cmdline()) for child in started)
+
+
+def test_the_progress_bar_names_a_long_run_and_drops_its_estimate(tmp_path):
+    pack, clock = packs.Pack(tmp_path / "0.json"), [0]
+    console = Console(file=io.StringIO(), get_time=lambda: clock[0])
+    bar = ProgressBar({pack: [f"spectral k=9 seed={seed}" for seed in range(9)]}, console)
+
+    def shown(seconds, ended):
+        clock[0] = seconds
+        pack.file.with_suffix(".outcomes").write_text("null\n" * ended)
+        with console.capture() as capture:
+            console.print(bar.get_renderable())
+        return capture.get()
+
+    assert "0:00:06 left" in [shown(ended, ended) for ended in range(4)][-1]
+    overrunning = shown(423, 3)
+    assert "Running for 0:07:00: spectral k=9 seed=3" in overrunning
+    assert "left" not in overrunning
+
+
+def test_a_run_that_meets_its_jobs_time_limit_is_tried_again(work):
+    queue = "hydra/launcher=submitit_local hydra.launcher.timeout_min=5"
+    as_slurm = "+hydra.launcher.max_num_timeout=0"
+    outcome = work.spawn(f"run {SCRIPTED} method=scripted act=outlast {queue} {as_slurm}")
+    assert "Runs left to try: 1." in outcome.out
+    assert not outcome.err
+    assert work.statuses() == ["FINISHED"]
 
 
 def test_workers_end_with_a_killed_sweep_and_its_rerun_completes_it(work):

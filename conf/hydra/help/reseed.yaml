@@ -16,5 +16,6 @@ template: |
   name         the MLflow experiment; by default the data set's name
   study        a preset or your own YAML file; it ends with the report
 
+  A fit is stopped after an hour; max_fit_minutes changes that.
   `reseed run method=NAME --cfg job --resolve` shows every key of a method, with its default.
   `reseed run --hydra-help` lists Hydra's own options.

@@ -9,15 +9,19 @@ from omegaconf import DictConfig
 
 
 class ReseedSweeper(Sweeper):
+    def __init__(self, params: DictConfig | None = None) -> None:
+        """`params` need no keeping: `reseed run` has put them among the arguments."""
+
     def setup(
         self, *, hydra_context: HydraContext, task_function: TaskFunction, config: DictConfig
     ) -> None:
         self._context, self._task, self._config = hydra_context, task_function, config
 
-    def sweep(self, arguments: list[str]) -> None:
-        from reseed.sweep.workers import started_early
+    def sweep(self, arguments: list[str]) -> bool:
+        """Whether every run finished."""
+        from reseed.sweep.workers import started_early, within_cpu_quota
 
-        with started_early(self._config.hydra.launcher):
+        with within_cpu_quota(), started_early(self._config.hydra.launcher):
             from reseed.sweep.sweeper import Sweep
 
-            Sweep(self._context, self._task, self._config).run(arguments)
+            return Sweep(self._context, self._task, self._config).run(arguments)

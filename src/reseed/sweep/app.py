@@ -1,35 +1,46 @@
 """`reseed run`: hands the command line to Hydra."""
 
 import logging
-import os
-import sys
-from itertools import pairwise
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-import hydra
+import yaml
 from hydra.errors import HydraException, MissingConfigException
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from reseed.errors import ReseedError, did_you_mean
-from reseed.sweep.arguments import CONF, for_hydra, parse_axes
+from reseed.sweep import completion
+from reseed.sweep.arguments import CONF, PRIMARY
+from reseed.sweep.command import OTHER_SWEEPER, Command
+from reseed.sweep.hydra_internals import Hydra, option_parser, own_hydra
 
-MULTIRUN = {"-m", "--multirun"}
-SHOWING = ("-h", "--help", "--hydra-help", "-i", "--info", "--cfg", "-c")
 OWN_FILE = {
     "data": " For a file, write data.path=FILE.",
     "method": " For a method of your own, write method=FILE.yaml.",
 }
-HYDRAS_OPTIONS = (
-    "--multirun",
-    "--help",
-    "--hydra-help",
-    "--cfg",
-    "--resolve",
-    "--package",
-    "--info",
-    "--config-",
-)
+
+
+def run(arguments: list[str]) -> None:
+    """Any program may call this: its own Hydra, logging and working folder stay as they are."""
+    parser = option_parser()
+    options = _options(parser, arguments)
+    if options.shell_completion:
+        print(completion.answer(options.overrides))
+        return
+    if options.config_dir and not Path(options.config_dir).is_dir():
+        raise ReseedError(f"There is no folder {options.config_dir}. Check --config-dir.")
+    main = Path(options.config_path or CONF).absolute()
+    extra = options.config_dir and Path(options.config_dir).absolute()
+    with own_hydra(main, extra) as hydra, _explaining_errors():
+        OmegaConf.register_new_resolver("square_side", square_side, replace=True)
+        command = Command(hydra.config_loader, options.config_name or PRIMARY, options.overrides)
+        if options.help or options.hydra_help or options.cfg or options.info:
+            _show(hydra, command, parser, options)
+        else:
+            _sweep(hydra, command)
 
 
 def square_side(capacity: int) -> int:
@@ -39,11 +50,39 @@ def square_side(capacity: int) -> int:
     return round(capacity**0.5)
 
 
-OmegaConf.register_new_resolver("square_side", square_side, replace=True)
+def _options(parser: ArgumentParser, arguments: list[str]) -> Namespace:
+    options, unknown = parser.parse_known_intermixed_args(arguments)
+    for option in [*unknown, *["--experimental-rerun"] * bool(options.experimental_rerun)]:
+        key = option.lstrip("-").partition("=")[0]
+        raise ReseedError(f"There is no option {option}. Write settings as {key}=VALUE.")
+    for argument in options.overrides:
+        if argument.endswith(","):
+            raise ReseedError(f"{argument} ends in a comma. Leave out the space after it.")
+        if "=" not in argument and not argument.startswith("~"):
+            raise ReseedError(f"Cannot read {argument}. Write key=value, as in data.path=FILE.")
+    return options
 
 
-@hydra.main(config_path=str(CONF), config_name="config", version_base="1.3")
-def _application(config: DictConfig) -> str | None:
+def _show(hydra: Hydra, command: Command, parser: ArgumentParser, options: Namespace) -> None:
+    name, options.overrides = command.config_name, command.overrides()
+    if options.help:
+        hydra.app_help(name, parser, options)
+    elif options.hydra_help:
+        hydra.hydra_help(name, parser, options)
+    elif options.cfg:
+        hydra.show_cfg(name, options.overrides, options.cfg, options.package, options.resolve)
+    else:
+        hydra.show_info(options.info, name, options.overrides)
+
+
+def _sweep(hydra: Hydra, command: Command) -> None:
+    """A single run is a sweep of one, so -m makes no difference."""
+    succeeded = [hydra.multirun(command.config_name, _job, each) for each in [*command.sweeps()]]
+    if not all(succeeded):
+        raise SystemExit(1)
+
+
+def _job(config: DictConfig) -> Exception | None:
     from reseed.sweep.packs import Pack  # slow to import; --help needs none of it
     from reseed.sweep.train import train_and_evaluate
 
@@ -51,47 +90,32 @@ def _application(config: DictConfig) -> str | None:
     return Pack(Path(config.pack)).run(train_and_evaluate)
 
 
-def run(arguments: list[str]) -> None:
-    arguments = [for_hydra(argument) for argument in arguments]
-    _check_form(arguments)
-    # Hydra takes no overrides after an option that follows other overrides.
-    arguments = [argument for argument in arguments if argument not in MULTIRUN]
-    # Without -m, Hydra blames a sweep's syntax for any key that it cannot compose.
-    only_shows = any(argument.partition("=")[0] in SHOWING for argument in arguments)
-    sys.argv = ["reseed run", *([] if only_shows else ["-m"]), *arguments]
-    os.environ["HYDRA_FULL_ERROR"] = "1"  # or Hydra prints each error itself, with a traceback
+@contextmanager
+def _explaining_errors() -> Iterator[None]:
     try:
-        _application()
+        yield
     except MissingConfigException as error:
-        if "submitit" in str(error.missing_cfg_file):
-            raise ReseedError(
-                "Slurm needs Hydra's submitit launcher. In reseed's folder, run "
-                "`pip install '.[cluster]'`."
-            ) from None
-        if not error.options:
-            raise ReseedError(str(error).splitlines()[0]) from None
-        group, _, choice = str(error.missing_cfg_file).rpartition("/")
-        options = error.options
-        hint = OWN_FILE.get(group, "")
-        raise ReseedError(
-            f"There is no {group} named {choice!r}.{did_you_mean(choice, options)} "
-            f"The choices are: {', '.join(options)}.{hint}"
-        ) from None
+        raise ReseedError(_not_found(error)) from None
+    except yaml.YAMLError as error:
+        raise ReseedError(f"A config file is not YAML: {' '.join(str(error).split())}") from None
     except (HydraException, OmegaConfBaseException) as error:
-        message = str(error) or str(error.__cause__)
-        raise ReseedError(message.splitlines()[0].rpartition("interpolation: ")[2]) from None
+        first, *others = (str(error) or str(error.__cause__)).splitlines()
+        remedy = [line for line in others if line.startswith("To append")]
+        raise ReseedError(" ".join([first.rpartition("interpolation: ")[2], *remedy])) from None
 
 
-def _check_form(arguments: list[str]) -> None:
-    for previous, argument in pairwise(["", *arguments]):
-        if argument.startswith("--") and not argument.startswith(HYDRAS_OPTIONS):
-            key = argument.lstrip("-").partition("=")[0]
-            raise ReseedError(f"There is no option {argument}. Write settings as {key}=VALUE.")
-        if argument.endswith(","):
-            raise ReseedError(f"{argument} ends in a comma. Leave out the space after it.")
-        is_option_value = previous.startswith("-") and previous not in MULTIRUN
-        if not argument.startswith("-") and not is_option_value:
-            if "=" not in argument and not argument.startswith("~"):
-                raise ReseedError(f"Cannot read {argument}. Write key=value, as in data.path=FILE.")
-            if argument.startswith("++"):
-                parse_axes([argument])  # for our wording of a mistake, before Hydra meets it
+def _not_found(error: MissingConfigException) -> str:
+    group, _, choice = str(error.missing_cfg_file).rpartition("/")
+    if group == "hydra/sweeper":
+        return OTHER_SWEEPER
+    if "submitit" in choice:
+        return (
+            "Slurm needs Hydra's submitit launcher. In reseed's folder, run "
+            "`pip install '.[cluster]'`."
+        )
+    if not error.options:
+        return str(error).splitlines()[0]
+    return (
+        f"There is no {group} named {choice!r}.{did_you_mean(choice, error.options)} "
+        f"The choices are: {', '.join(error.options)}.{OWN_FILE.get(group, '')}"
+    )

@@ -23,6 +23,7 @@ from reseed.methods.base import Clusterer
 from reseed.methods.foreign import as_clusterer
 from reseed.methods.settings import MAX_SEED, require_count, require_positive
 from reseed.sweep.arguments import BASE
+from reseed.sweep.time_limits import MOST_MINUTES
 from reseed.tracking import RunIdentity
 
 ANY_SEED = 7_305_162_948_071  # stands for each seed in turn
@@ -42,6 +43,7 @@ class Job:
     data: dict[str, Any]
     name: str | None
     device: str
+    max_fit_minutes: float | None
 
     @classmethod
     def for_seeds(cls, method: str, config: DictConfig, seeds: list[Any]) -> Iterator["Job"]:
@@ -69,6 +71,7 @@ class Job:
                 data=values["data"],
                 name=None if values["name"] is None else str(values["name"]),
                 device=values["device"],
+                max_fit_minutes=values["max_fit_minutes"],
             )
 
     @classmethod
@@ -130,6 +133,8 @@ def _check_shared_keys(values: dict[str, Any]) -> None:
     for key in RESAMPLING:
         require_positive(key, values[key], 1)
     require_device_name(values["device"])
+    if values["max_fit_minutes"] is not None:
+        require_positive("max_fit_minutes", values["max_fit_minutes"], MOST_MINUTES)
     if not isinstance(values["scatter_seeds"], bool):
         raise ReseedError(f"scatter_seeds={values['scatter_seeds']} must be true or false.")
 

@@ -19,7 +19,7 @@ from reseed.sweep.packs import Pack, dealt, in_turn
 from reseed.sweep.plan import Launch
 from reseed.sweep.progress import ProgressBar
 
-QUEUED_JOBS = 8
+QUEUED_JOBS = 8  # in place of submitit's own default, which would give most runs a job each
 LOST = (
     "The worker ended before the run did. If it lacked memory or time, give it more, or use fewer "
     "workers. The launcher said: "
@@ -29,20 +29,25 @@ Packs = dict[Pack, list[int]]  # with the runs of each
 
 
 class Launcher:
-    def __init__(self, context: HydraContext, task: TaskFunction, config: DictConfig) -> None:
+    def __init__(
+        self, context: HydraContext, task: TaskFunction, config: DictConfig, width_in_a_file: bool
+    ) -> None:
         self.context, self.task, self.config = context, task, config
         self.settings, self.folder = config.hydra.launcher, Path(config.hydra.sweep.dir)
         self.is_queue = "submitit_folder" in self.settings
         self.is_remote = "array_parallelism" in self.settings
+        typed = any("array_parallelism" in given for given in config.hydra.overrides.hydra)
+        self.width_is_chosen = typed or width_in_a_file
+        # A new folder, since a fixed hydra.sweep.dir may hold the outcomes of another sweep.
+        self.packs_folder = self.folder.absolute() / "packs" / uuid.uuid4().hex[:8]
         self.launched = 0
 
     @property
     def workers(self) -> int:
         if not self.is_queue:
             return workers.wanted(self.settings)
-        chosen = any("array_parallelism" in given for given in self.config.hydra.overrides.hydra)
         at_once = self.settings.get("array_parallelism", 2)
-        return at_once if chosen else min(at_once, QUEUED_JOBS)
+        return at_once if self.width_is_chosen else min(at_once, QUEUED_JOBS)
 
     @property
     def shares_this_machine(self) -> bool:
@@ -51,6 +56,7 @@ class Launcher:
     def run(
         self,
         launches: list[Launch],
+        titles: list[str],
         sweep: str,
         size: int | None,
         stored: Callable[[list[int]], list[int]],
@@ -63,7 +69,7 @@ class Launcher:
             if loss:
                 say(f"A worker was lost. Runs left to try: {len(ledger.left):,}.")
             packs = self._packs(launches, tried, sweep, size)
-            loss = self._attempt(packs, launches)
+            loss = self._attempt(packs, launches, titles)
             ended = {pack: pack.outcomes() for pack in packs}
             pairs = (zip(packs[pack], ended[pack], strict=False) for pack in packs)
             ledger.record({run: outcome for own in pairs for run, outcome in own})
@@ -84,15 +90,15 @@ class Launcher:
             if self.is_queue and size is None
             else map(list, in_turn(len(jobs), self.workers, size))
         )
-        # A new folder, since a fixed hydra.sweep.dir may hold the outcomes of another sweep.
-        folder, packs = self.folder.absolute() / "packs" / uuid.uuid4().hex[:8], {}
+        packs = {}
         for number, group in enumerate(groups, self.launched):
-            pack = Pack(folder / f"{number}.json")
-            pack.write([jobs[i] for i in group], sweep, ends_with_sweep=not self.is_remote)
+            pack = Pack(self.packs_folder / f"{number}.json")
+            own = [jobs[i] for i in group]
+            pack.write(own, sweep, queued=self.is_queue, ends_with_sweep=not self.is_remote)
             packs[pack] = [runs[i] for i in group]
         return packs
 
-    def _attempt(self, packs: Packs, launches: list[Launch]) -> str | None:
+    def _attempt(self, packs: Packs, launches: list[Launch], titles: list[str]) -> str | None:
         """Returns what the launcher said, if it lost a worker. A job has its first run's config."""
         launcher = Plugins.instance().instantiate_launcher(self.context, self.task, self.config)
         jobs = [
@@ -100,10 +106,15 @@ class Launcher:
             for pack, runs in packs.items()
         ]
         first_number, self.launched = self.launched, self.launched + len(jobs)
-        earlier, halts, loss = self._submitted(), [], None
-        with ProgressBar({pack: len(runs) for pack, runs in packs.items()}, console):
+        earlier, stops, loss = self._submitted(), [], None
+        with ProgressBar(
+            {pack: [titles[i] for i in runs] for pack, runs in packs.items()}, console
+        ):
             try:
-                halts = [job.return_value for job in launcher.launch(jobs, first_number)]
+                stops = [job.return_value for job in launcher.launch(jobs, first_number)]
+                for stop in stops:
+                    if isinstance(stop, RuntimeError):
+                        raise stop
             except KeyboardInterrupt:
                 for job in self._slurm_jobs(self._submitted() - earlier):
                     job.cancel(check=False)
@@ -116,6 +127,7 @@ class Launcher:
                     job.wait()  # the launcher gives up at the first that fails
         if self.shares_this_machine and not self.is_queue and not loss:
             workers.stop()
+        halts = [str(stop) for stop in stops if isinstance(stop, Halt)]
         for halt in filter(None, [*halts, next(iter(packs)).halted()]):
             raise Halt(halt)
         return loss

@@ -9,14 +9,16 @@ import math
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import asdict, dataclass
 from itertools import groupby
 from pathlib import Path
 
+from reseed.cache import digest
 from reseed.errors import Halt, ReseedError
 from reseed.sweep import workers
 from reseed.sweep.job import Job
+from reseed.sweep.time_limits import Overrun, until_the_queue_stops_it
 
 MOST_RUNS = 50
 LEAST_PACKS = 20  # so that each run of a small sweep has a job, a folder and a log of its own
@@ -45,30 +47,38 @@ def dealt(jobs: list[Job], count: int) -> list[list[int]]:
 class Pack:
     file: Path
 
-    def write(self, jobs: list[Job], sweep: str, *, ends_with_sweep: bool) -> None:
-        header = {"sweep": sweep, "path": sys.path, "parent": ends_with_sweep and os.getpid()}
+    def write(self, jobs: list[Job], sweep: str, *, queued: bool, ends_with_sweep: bool) -> None:
+        header = {
+            "sweep": sweep,
+            "path": [str(Path(folder).absolute()) for folder in sys.path],
+            "queued": queued,
+            "parent": ends_with_sweep and os.getpid(),
+        }
         self.file.parent.mkdir(parents=True, exist_ok=True)
         self.file.write_text(json.dumps(header | {"jobs": [asdict(job) for job in jobs]}))
 
-    def run(self, task: Callable[[Job, str], None]) -> str | None:
-        """The runs that have no outcome yet. Returns why the whole sweep must stop, if it must."""
+    def run(self, task: Callable[[Job, str], None]) -> Exception | None:
+        """The runs that have no outcome yet. Returns what stopped them early, if anything did."""
         pack = json.loads(self.file.read_text())
         sys.path += [folder for folder in pack["path"] if folder not in sys.path]
         if pack["parent"] and pack["parent"] != os.getpid():
             workers.serve(pack["parent"])
         try:
-            self._outcomes.touch()
-            for job in pack["jobs"][len(self.outcomes()) :]:
-                if self._halt.exists():
-                    break
-                outcome = _outcome(task, Job.from_json(job), pack["sweep"])
-                with self._outcomes.open("a") as file:
-                    file.write(json.dumps(outcome) + "\n")
+            with until_the_queue_stops_it() if pack["queued"] else nullcontext():
+                self._outcomes.touch()
+                for job in pack["jobs"][len(self.outcomes()) :]:
+                    if self._halt.exists():
+                        break
+                    outcome = self._outcome(task, Job.from_json(job), pack["sweep"])
+                    with self._outcomes.open("a") as file:
+                        file.write(json.dumps(outcome) + "\n")
         except (Halt, OSError) as error:
-            reason = str(error if isinstance(error, Halt) else Halt.of(error))
+            halt = error if isinstance(error, Halt) else Halt.of(error)
             with suppress(OSError):
-                self._halt.write_text(reason, "utf-8")
-            return reason
+                self._halt.write_text(str(halt), "utf-8")
+            return halt
+        except RuntimeError as error:  # submitit's, at the job's time limit
+            return error
         return None
 
     def outcomes(self) -> list[str | None]:
@@ -95,15 +105,21 @@ class Pack:
     def _halt(self) -> Path:
         return self.file.with_name("halt")
 
-
-def _outcome(task: Callable[[Job, str], None], job: Job, sweep: str) -> str | None:
-    """Hydra would raise only the first job's error, and lose the others."""
-    try:
-        task(job, sweep)
-    except Halt:
-        raise
-    except ReseedError as error:
-        return str(error)
-    except Exception as error:
-        return f"{type(error).__name__}: {error}"
-    return None
+    def _outcome(self, task: Callable[[Job, str], None], job: Job, sweep: str) -> str | None:
+        """Hydra would raise only the first job's error, and lose the others."""
+        configuration = digest(job.method, job.settings, job.data, job.max_fit_minutes)
+        overran = self.file.with_name(f"{configuration}.overran")  # which all packs can see
+        if job.max_fit_minutes and overran.exists():
+            return str(Overrun.of(job.max_fit_minutes))
+        try:
+            task(job, sweep)
+        except Halt:
+            raise
+        except Overrun as error:
+            overran.touch()
+            return str(error)
+        except ReseedError as error:
+            return str(error)
+        except Exception as error:
+            return f"{type(error).__name__}: {error}"
+        return None

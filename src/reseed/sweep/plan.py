@@ -1,19 +1,19 @@
 """From swept keys to the distinct jobs that they describe."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
 from itertools import product
 from typing import Any, NamedTuple
 
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import OmegaConf
 
 from reseed.errors import ReseedError, did_you_mean
-from reseed.sweep.arguments import BASE, MAX_RUNS, Axes, literal, render
+from reseed.sweep.arguments import BASE, MAX_RUNS, Axes, literal, render, top
 from reseed.sweep.job import RESAMPLING, Job, keys_read, to_dict
-from reseed.sweep.request import COMMANDS_KEYS, Request
+from reseed.sweep.request import COMMANDS_KEYS, Compose, Request
 
 ADD_TO_FILE = " An argument of your own method becomes a key once its YAML file lists it."
-EVERY_METHODS_KEYS = {"name", "device", "seed", "scatter_seeds", *RESAMPLING}
+EVERY_METHODS_KEYS = {"name", "device", "max_fit_minutes", "seed", "scatter_seeds", *RESAMPLING}
 
 
 class Launch(NamedTuple):
@@ -28,12 +28,14 @@ class Grid(NamedTuple):
     choices: list[str]  # the overrides that pick its config files
     defaults: dict[str, Any]  # its config, unresolved
     axes: Axes
+    variables: set[str]  # the keys that the user's files have made up
 
     def keys_used(self, given: Axes) -> set[str]:
         """A key that is given hides the keys behind its default, as `k` hides `capacity`."""
         hiding = dict.fromkeys(given.keys() & self.defaults.keys() - {"estimator"})
         data_keys = {f"data.{key}" for key in self.defaults["data"]}
         own = EVERY_METHODS_KEYS | data_keys | (self.defaults.keys() & {BASE})
+        own |= {key for key in given if top(key) in self.variables}
         return own | keys_read(self.defaults | hiding)
 
     def settles(self, key: str) -> bool:
@@ -61,7 +63,7 @@ class Grid(NamedTuple):
                 yield Launch(job, [*overrides, f"seed={seed}"])
 
 
-def plan(request: Request, compose: Callable[[list[str]], DictConfig]) -> list[Launch]:
+def plan(request: Request, compose: Compose) -> list[Launch]:
     """Each method sweeps only the keys that it reads. A key that none reads is an error."""
 
     def defaults(choices: list[str]) -> dict[str, Any]:
@@ -74,7 +76,7 @@ def plan(request: Request, compose: Callable[[list[str]], DictConfig]) -> list[L
             plain = [f"method={method}", f"data={data}"]
             for base in bases if BASE in defaults(plain) else [None]:
                 choices = [*plain, f"{BASE}={render(base)}"] if base else plain
-                yield Grid(method, choices, defaults(choices), {})
+                yield Grid(method, choices, defaults(choices), {}, request.variables)
 
     grids: list[Grid] = []
     for sweep in request.sweeps:
@@ -86,7 +88,7 @@ def plan(request: Request, compose: Callable[[list[str]], DictConfig]) -> list[L
                 grid.take({key: given[key] for key in given if not grid.settles(key)})
             grid.drop_idle_seeds()
         grids += own
-    _require_used(request.command, grids)
+    _require_used(request.command, grids, request.optional)
     _require_used(request.shared, grids)
     if sum(math.prod(map(len, grid.axes.values())) for grid in grids) > MAX_RUNS:
         raise ReseedError(
@@ -96,9 +98,9 @@ def plan(request: Request, compose: Callable[[list[str]], DictConfig]) -> list[L
     return [launch for grid in grids for launch in grid.launches()]
 
 
-def _require_used(axes: Axes, grids: list[Grid]) -> None:
+def _require_used(axes: Axes, grids: list[Grid], optional: Collection[str] = ()) -> None:
     valid = set().union(*(grid.keys_used({}) for grid in grids))
-    for key in sorted(axes.keys() - set().union(*(grid.keys_used(axes) for grid in grids))):
+    for key in sorted(axes.keys() - set(optional).union(*(grid.keys_used(axes) for grid in grids))):
         if key in valid:
             raise ReseedError(f"{key} has no effect, because another key sets the same. Drop one.")
         valid |= {"method", "data", "study", *COMMANDS_KEYS}

@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from reseed.errors import ReseedError
-from reseed.sweep.arguments import LIST_KEYS, TEXT_KEYS, Axes, parse_axes, render
+from reseed.sweep.arguments import LIST_KEYS, TEXT_KEYS, Axes, leaves, parse_axes, render
 
 EXAMPLE = "sweeps:\n  - {method: kmeans, k: [10, 50]}\n  - {method: som, grid: [5, 10]}"
 
@@ -23,8 +23,8 @@ def study_sweeps(study: Any, only: list[str] | None) -> tuple[list[Axes], Axes]:
     entries = study.get("sweeps") if isinstance(study, dict) else None
     if not (isinstance(entries, list) and entries and all(isinstance(e, dict) for e in entries)):
         raise ReseedError(f"A study needs a list of sweeps, such as:\n{EXAMPLE}")
-    shared = _axes({key: value for key, value in study.items() if key != "sweeps"})
-    sweeps = [_axes(entry) for entry in entries]
+    shared = axes_of({key: value for key, value in study.items() if key != "sweeps"})
+    sweeps = [axes_of(entry) for entry in entries]
     if not all("method" in sweep for sweep in sweeps):
         raise ReseedError(f"Each sweep of a study needs a method, such as:\n{EXAMPLE}")
     methods = list(dict.fromkeys(method for sweep in sweeps for method in sweep["method"]))
@@ -36,15 +36,13 @@ def study_sweeps(study: Any, only: list[str] | None) -> tuple[list[Axes], Axes]:
     return [sweep for sweep in sweeps if sweep["method"]], shared
 
 
-def _axes(entry: dict[str, Any], prefix: str = "") -> Axes:
+def axes_of(entry: dict[str, Any]) -> Axes:
+    """Settings from a YAML file, in which a list is swept."""
     axes: Axes = {}
-    for name, value in entry.items():
-        key = f"{prefix}{name}"
-        if isinstance(value, dict):
-            axes |= _axes(value, f"{key}.")
-        elif value == []:
-            raise ReseedError(f"The study gives {key} an empty list. Give it a value.")
-        elif key == "rare":
+    for key, value in leaves(entry).items():
+        if value == []:
+            raise ReseedError(f"A file gives {key} an empty list. Give it a value.")
+        if key == "rare":
             axes[key] = [render(value) if isinstance(value, list) else value]
         else:
             items = value if isinstance(value, list) else [value]
@@ -55,6 +53,6 @@ def _axes(entry: dict[str, Any], prefix: str = "") -> Axes:
 
 def _values(key: str, item: Any) -> list[Any]:
     """As on the command line, so that `range(25)` works."""
-    if not isinstance(item, str) or (key in TEXT_KEYS and item != "null"):
+    if not isinstance(item, str) or (key in (*TEXT_KEYS, "study") and item != "null"):
         return [item]
     return parse_axes([f"{key}={item}"])[key]

@@ -2,10 +2,12 @@
 
 import shlex
 from collections import defaultdict
+from copy import deepcopy
 from dataclasses import replace
 from typing import cast
 
 from hydra.core.config_loader import ConfigLoader
+from hydra.core.hydra_config import HydraConfig
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig
 
@@ -14,11 +16,12 @@ from reseed.cache import digest
 from reseed.errors import ReseedError
 from reseed.geometry.device import choose_device
 from reseed.report.terminal import console, say, show_data, show_study
-from reseed.sweep import train
+from reseed.sweep import time_limits, train
 from reseed.sweep.arguments import as_typed, render
 from reseed.sweep.batch import Batch, checked_batches
 from reseed.sweep.claims import claimed, register
 from reseed.sweep.composer import CachingLoader
+from reseed.sweep.config_files import ConfigFiles
 from reseed.sweep.launching import Launcher
 from reseed.sweep.plan import Launch, plan
 from reseed.sweep.request import Request
@@ -31,13 +34,17 @@ Failures = dict[str, list[str]]  # the runs that ended in each error
 
 class Sweep:
     def __init__(self, context: HydraContext, task: TaskFunction, config: DictConfig) -> None:
-        loader = cast(ConfigLoader, CachingLoader(context.config_loader))
+        self.files = ConfigFiles.read(context.config_loader, config)
+        loader = cast(ConfigLoader, CachingLoader(context.config_loader, set(self.files.axes)))
         self.context = replace(context, config_loader=loader)
-        self.config, self.launcher = config, Launcher(self.context, task, config)
+        self.config = config
+        self.launcher = Launcher(self.context, task, config, self.files.sets_array_parallelism)
+        HydraConfig.instance().set_config(deepcopy(config))  # for ${hydra:runtime.cwd} in a path
 
-    def run(self, arguments: list[str]) -> None:
+    def run(self, arguments: list[str]) -> bool:
+        """Whether every run finished."""
         train.forget()
-        request = Request.read(arguments, self.config)
+        request = Request.read(arguments, self.config, self.files, self._compose)
         launches = plan(request, self._compose)
         self._check_machines(launches)
         with console.status("Reading the data"):
@@ -67,7 +74,7 @@ class Sweep:
             _show_results(store, request, batches, name)
         if failures:
             self._show_failures(failures)
-            raise SystemExit(1)
+        return not failures
 
     def _compose(self, overrides: list[str]) -> DictConfig:
         return self.context.config_loader.load_sweep_config(self.config, overrides)
@@ -90,7 +97,11 @@ class Sweep:
             found = {(name, run.identity) for name, own in whole.items() for run in own}
             return [index for index in some if runs[index] in found]
 
-        return self.launcher.run(list(missing.values()), name, runs_per_job, stored)
+        launches, titles = list(missing.values()), [identity.title for _, identity in missing]
+        try:
+            return self.launcher.run(launches, titles, name, runs_per_job, stored)
+        finally:
+            time_limits.stop_process()
 
     def _check_machines(self, launches: list[Launch]) -> None:
         if not self.launcher.is_remote:

@@ -6,11 +6,13 @@ import platform
 import re
 import time
 import warnings
-from functools import cache, lru_cache
+from contextlib import chdir
+from functools import cache, lru_cache, partial
 from importlib.metadata import requires, version
 from typing import Any
 
 import numpy as np
+from hydra.utils import get_original_cwd
 
 from reseed import data, metrics
 from reseed.cache import Cache
@@ -18,7 +20,9 @@ from reseed.data import Dataset
 from reseed.errors import Halt
 from reseed.geometry import Draw, Geometry, Subset
 from reseed.methods.base import Clusterer
+from reseed.methods.foreign import Foreign
 from reseed.sweep.job import Job
+from reseed.sweep.time_limits import within
 from reseed.tracking import Experiment, RunResult, Store
 from reseed.tracking.connection import tracking_uri
 
@@ -29,23 +33,21 @@ log = logging.getLogger(__name__)
 
 def train_and_evaluate(job: Job, sweep: str) -> None:
     """Fit one estimator, score it and log the run. A failure is logged too, then raised."""
-    dataset = load(job.data)
-    geometry = _geometry(json.dumps(job.data), job.device)
-    experiment = _experiment(tracking_uri(), job.experiment(dataset))
+    with chdir(home := get_original_cwd()):  # hydra.job.chdir moves neither the data nor the store
+        dataset = load(job.data)
+        experiment = _experiment(tracking_uri(), job.experiment(dataset))
     identity = job.identity(dataset)
     result = RunResult(time.time(), _params(job, dataset), _versions(), sweep)
     result.recipe = {"estimator": job.estimator, "draw": job.draw}
     try:
-        result.assignments = _fit(job.build(), _drawn(geometry, job.draw), result)
+        estimator = job.build()
+        fit = partial(_fitted, estimator, job, home, result)
+        result = within(job.max_fit_minutes, fit, foreign=_is_foreign(estimator))
+        assert result.assignments is not None
         result.metrics |= metrics.run_scores(result.assignments, dataset.labels, dataset.classes)
     except Halt:
         raise
     except Exception as error:
-        if isinstance(error, geometry.device.out_of_memory):
-            raise Halt(
-                "The GPU ran out of memory. Stop what else uses it, use fewer workers, or set "
-                "device=cpu."
-            ) from None
         log.exception("%s failed", identity.title)
         result.error = f"{type(error).__name__}: {error}"
         experiment.log_run(identity, result)
@@ -111,6 +113,19 @@ def _params(job: Job, dataset: Dataset) -> dict[str, Any]:
     params |= {f"data.{key}": value for key, value in dataset.preprocessing.items()}
     params["scatter_seeds"] = job.scattered or None
     return {key: value for key, value in params.items() if value is not None}
+
+
+def _is_foreign(estimator: Clusterer) -> bool:
+    base = getattr(estimator, "base", None)
+    return isinstance(estimator, Foreign) or not isinstance(base, Clusterer | None)
+
+
+def _fitted(estimator: Clusterer, job: Job, home: str, result: RunResult) -> RunResult:
+    """This may run in another process, which then maps the data from the cache."""
+    with chdir(home):
+        geometry = _geometry(json.dumps(job.data), job.device)
+    result.assignments = _fit(estimator, _drawn(geometry, job.draw), result)
+    return result
 
 
 def _fit(estimator: Clusterer, geometry: Geometry, result: RunResult) -> np.ndarray:

@@ -9,16 +9,18 @@ import signal
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from importlib import import_module
 
 import psutil
+from hydra.core.utils import env_override
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.externals.loky import get_reusable_executor, process_executor
 from omegaconf import DictConfig
 
 from reseed.errors import ReseedError
+from reseed.limits import cpu_quota
 from reseed.memory import collect_garbage_rarely
 
 MOST_EARLY = 8  # each then holds its libraries in memory, and the sweep may not need it
@@ -27,7 +29,14 @@ MOST_EARLY = 8  # each then holds its libraries in memory, and the sweep may not
 def wanted(launcher: DictConfig) -> int:
     if not (n_jobs := launcher.get("n_jobs", 1)):
         raise ReseedError("hydra.launcher.n_jobs=0 is not allowed. Use -1 for a worker per core.")
-    return effective_n_jobs(n_jobs)
+    with within_cpu_quota():
+        return effective_n_jobs(n_jobs)
+
+
+def within_cpu_quota() -> AbstractContextManager[None]:
+    """For the number of workers and of their threads. joblib sees only the outermost group's."""
+    quota = os.environ.get("LOKY_MAX_CPU_COUNT") or cpu_quota()
+    return env_override({"LOKY_MAX_CPU_COUNT": str(quota)} if quota else {})
 
 
 @contextmanager
@@ -38,8 +47,8 @@ def started_early(launcher: DictConfig) -> Iterator[None]:
         return
     alike = {key: launcher[key] for key in ("temp_folder", "max_nbytes", "mmap_mode")}
     parallel = Parallel(count, "loky", "generator", batch_size=1, **alike)
-    with _ignoring_ctrl_c():
-        starting = parallel(delayed(_get_ready)(os.getpid()) for _ in range(min(count, MOST_EARLY)))
+    with ignoring_ctrl_c():
+        starting = parallel(delayed(get_ready)(os.getpid()) for _ in range(min(count, MOST_EARLY)))
     try:
         yield
     finally:
@@ -63,7 +72,7 @@ def serve(parent: int) -> None:
 
 
 @contextmanager
-def _ignoring_ctrl_c() -> Iterator[None]:
+def ignoring_ctrl_c() -> Iterator[None]:
     """Processes started here inherit that. The sweep stops them, without a traceback from each."""
     if threading.current_thread() is not threading.main_thread():
         yield
@@ -82,6 +91,6 @@ def _end_with(sweep: int, launcher: int) -> None:
     os._exit(1)
 
 
-def _get_ready(parent: int) -> None:
+def get_ready(parent: int) -> None:
     serve(parent)
     import_module("reseed.sweep.train")
