@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from reseed.home import provide_cache_folders
+
 if TYPE_CHECKING:
     from reseed.methods import *  # noqa: F403
     from reseed.notebook import run_study as run_study
@@ -16,6 +18,8 @@ FUNCTIONS = {
     "predict": "results.predicting",
     "import_clusters": "results.importing",
 }
+
+provide_cache_folders()
 
 
 def __getattr__(name: str) -> Any:

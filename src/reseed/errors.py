@@ -1,13 +1,23 @@
 """Errors that the user can mend. The command line prints them without a traceback."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
 from tempfile import gettempdir
 
+from reseed.console import printable
+
+# The folders of an absolute path. Only between quotes can their names hold spaces.
+ROOT = r"(?:~|[A-Za-z]:)?[/\\]"
+FOLDERS = re.compile(rf"""(['"](?:[\w./]+=)?){ROOT}[^'"\n]*[/\\]|(^|[\s=,(\[]){ROOT}[^\s,]*[/\\]""")
+
 
 class ReseedError(ValueError):
     """A mistake in the command, the data or the store. The message names cause and remedy."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())  # from Python, it is a traceback that prints it
 
 
 class DoesNotFit(ReseedError):
@@ -24,6 +34,11 @@ class Halt(ReseedError):
             f"Could not use {place} ({error.strerror or error}). Check the "
             "free space and permissions, and run the command again. Finished runs are kept."
         )
+
+
+def without_folders(message: str) -> str:
+    """For runs and reports, which other people see. A path tells its user's name, and more."""
+    return FOLDERS.sub(r"\1\2…/", message)
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

@@ -1,24 +1,18 @@
 """This process's memory: what it cannot hold, and how often it is tidied."""
 
 import gc
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 import psutil
 
 from reseed.errors import DoesNotFit
-
-CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+from reseed.limits import memory_limit
 
 
 @cache
 def total_memory() -> int:
     """In bytes. Not what is free just now: a command's outcome should not depend on the moment."""
-    total = psutil.virtual_memory().total
-    with suppress(OSError, ValueError):
-        total = min(total, int(CONTAINER_LIMIT.read_text()))
-    return total
+    return int(min(psutil.virtual_memory().total, memory_limit()))
 
 
 def collect_garbage_rarely() -> None:
@@ -28,7 +22,9 @@ def collect_garbage_rarely() -> None:
 
 def require_memory(what: str, needed: float, remedy: str) -> None:
     if needed > total_memory():
+        is_limited = total_memory() < psutil.virtual_memory().total
+        holder = "the limit on this job leaves" if is_limited else "this machine has"
         raise DoesNotFit(
-            f"{what} needs about {needed / 1e9:,.1f} GB of memory, and this machine has "
+            f"{what} needs about {needed / 1e9:,.1f} GB of memory, and {holder} "
             f"{total_memory() / 1e9:,.1f} GB. {remedy}"
         )

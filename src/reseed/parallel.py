@@ -10,12 +10,14 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 from typing import Any, TypeVar
 
 import numba
 from threadpoolctl import ThreadpoolController
 
-THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+from reseed.limits import cpu_quota
+
 LEAST_WORK = 2**18  # cells; for fewer, waking a thread costs more than it saves
 
 Item = TypeVar("Item")
@@ -24,6 +26,20 @@ Result = TypeVar("Result")
 _this_thread = threading.local()
 _limits: list[Any] = []
 _limits_lock = threading.Lock()
+
+
+def _threads_within_quota() -> int:
+    """Libraries start a thread for each core that they see, and under a quota all then stall."""
+    threads: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    if (quota := cpu_quota()) is None:
+        return threads
+    import_module("sklearn")  # and with it OpenMP, and the BLAS of NumPy and of SciPy
+    for library in ThreadpoolController().lib_controllers:
+        library.set_num_threads(min(library.num_threads, quota))
+    return min(threads, quota)
+
+
+THREADS = _threads_within_quota()
 
 
 def split_among_threads(

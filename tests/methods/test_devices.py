@@ -2,12 +2,15 @@
 
 import pickle
 import sys
+from functools import cache
 
 import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose, assert_array_equal
 from samples import blobs
+from sklearn.base import clone
+from workspace import Workspace
 
 import reseed
 from reseed.errors import ReseedError
@@ -104,13 +107,96 @@ def test_what_is_missing_is_named(monkeypatch):
         Geometry(X, device="cuda")
 
 
-@pytest.mark.parametrize(
-    ("seconds", "cells", "used"), [(0.1, 1e8, True), (0.5, 1e8, False), (0.1, 1e4, False)]
-)
-def test_auto_takes_a_gpu_only_where_it_is_faster(seconds, cells, used, monkeypatch):
-    card = device.TorchDevice("cpu")
+class Failing(device.TorchDevice):
+    """A card that runs out of memory once it has been sent so many arrays."""
+
+    room, error = np.inf, torch.OutOfMemoryError("CUDA out of memory")
+
+    def put(self, array):
+        self.room -= 1
+        if self.room < 0:
+            raise self.error
+        return super().put(array)
+
+
+@pytest.fixture
+def found(monkeypatch):
+    """The machine's only card, ten times as fast as its CPU."""
+    card = Failing("cpu")
     monkeypatch.setattr(device.shutil, "which", lambda _: "found")
     monkeypatch.setattr(device, "TorchDevice", lambda _: card)
-    monkeypatch.setattr(device, "_seconds", lambda own: seconds if own is card else 1)
-    monkeypatch.setattr(device, "_fastest", device._fastest.__wrapped__)
-    assert device.choose_device("auto", cells) is (card if used else device.CPU)
+    monkeypatch.setattr(device, "_seconds", lambda own: 0.1 if own is card else 1)
+    monkeypatch.setattr(device, "_fastest", cache(device._fastest.__wrapped__))
+    monkeypatch.setattr(device, "WORTH_A_GPU", 500)
+    return card
+
+
+@pytest.mark.parametrize(
+    ("seconds", "cells", "used"), [(0.1, 500, True), (0.5, 500, False), (0.1, 499, False)]
+)
+def test_auto_takes_a_gpu_only_where_it_is_faster(found, seconds, cells, used, monkeypatch):
+    monkeypatch.setattr(device, "_seconds", lambda own: seconds if own is found else 1)
+    assert device.choose_device("auto", cells) is (found if used else device.CPU)
+
+
+@pytest.mark.parametrize(
+    "get", [lambda a: a.float().double().numpy(), lambda a: a.numpy() * np.nan, lambda a: a.absent]
+)
+def test_auto_refuses_a_card_that_gets_a_small_case_wrong(found, get):
+    found.get = get
+    assert device.choose_device("auto", 500) is device.CPU
+
+
+@pytest.mark.parametrize("gram", [True, False])
+@pytest.mark.parametrize(
+    "model", [reseed.KMeans(5), reseed.SOM(3, steps=300), reseed.BatchSOM(3)], ids=repr
+)
+def test_whenever_an_automatic_card_fails_the_cpu_gives_its_own_results(found, gram, model):
+    def results(geometry):
+        fitted = clone(model).set_params(random_state=np.random.RandomState(0)).fit(geometry)
+        return fitted.labels_, fitted.cluster_centers_, fitted.predict(geometry), geometry.gram
+
+    expected = results(Geometry(X, gram=gram, device="cpu"))
+    whole, found.room = Geometry(X, gram=gram), 10**6
+    results(whole)
+    sent = 10**6 - found.room
+    for room in {*range(0, sent, sent // 6 + 1), *range(sent - 9, sent)}:
+        found.is_given_up, found.room = False, room
+        geometry = Geometry(X, gram=gram)
+        for ours, theirs in zip(results(geometry), expected, strict=True):
+            assert_allclose(ours, theirs, atol=1e-9)
+        assert geometry.device is whole.device is Geometry(X).device is device.CPU
+
+
+def test_a_methods_own_error_does_not_cost_the_card(found, monkeypatch):
+    geometry = Geometry(X)
+    monkeypatch.setattr(reseed.KMeans, "_fit", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        reseed.KMeans(3).fit(geometry)
+    assert geometry.device is found
+
+
+@pytest.mark.parametrize("error", [Failing.error, RuntimeError("CUDA error: no kernel image")])
+def test_a_card_that_was_asked_for_stops_with_a_message(found, error):
+    found.room, found.error = 0, error
+    with pytest.raises(ReseedError, match=r"The GPU .* or set device=cpu"):
+        reseed.KMeans(3).fit(Geometry(X, device="cuda"))
+
+
+def test_a_sweep_outlives_an_automatic_card(found, tmp_path, monkeypatch):
+    monkeypatch.setenv("RESEED_CACHE_DIR", str(tmp_path / "cache"))
+    work, sweep = Workspace(tmp_path), "run -m method=kmeans k=3 seed=0,1 data.path=cohort.csv"
+    work.write_data()
+    assert device.choose_device("auto", 500) is found
+    found.room = 1
+    work.call(sweep)
+    assert found.room < 0
+    assert work.statuses("cohort") == ["FINISHED"] * 2
+
+
+def test_pytorchs_own_cache_counts_as_free(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (1e9, 8e9))
+    monkeypatch.setattr(torch.cuda, "memory_reserved", lambda: 6e9)
+    monkeypatch.setattr(torch.cuda, "memory_allocated", lambda: 2e9)
+    assert device.TorchDevice("cuda").free_bytes == 5e9

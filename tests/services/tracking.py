@@ -27,6 +27,14 @@ def postgres_programs():
     return found and Path(found).parent
 
 
+def as_before_mlflow_3_19(uri):
+    """Take a database back, by MLflow's own scripts, to a layout that lacks one of its tables."""
+    from alembic import command
+    from mlflow.store.db.utils import _get_alembic_config
+
+    command.downgrade(_get_alembic_config(uri), "e7f8a9b0c1d2")
+
+
 class TrackingServer:
     def __enter__(self):
         self.folder, self.password = Path(tempfile.mkdtemp()), secrets.token_hex(8)

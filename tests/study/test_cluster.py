@@ -4,9 +4,10 @@ import os
 import shutil
 
 import pytest
+import sqlalchemy
 from services.flaky import FAULTS, FlakyProxy
 from services.processes import wait_until
-from services.tracking import TrackingServer, postgres_programs
+from services.tracking import TrackingServer, as_before_mlflow_3_19, postgres_programs
 from workspace import SCRIPTED
 
 from reseed.tracking import Store
@@ -80,6 +81,26 @@ def test_any_request_may_meet_a_restart(work, server, monkeypatch, fault):
     client = Store(server.uri).client
     runs = client.search_runs([client.get_experiment_by_name(fault).experiment_id])
     assert [run.info.status for run in runs].count("FINISHED") == 2
+
+
+def test_a_database_server_is_set_up_when_empty_and_never_migrated(work, server, monkeypatch):
+    def execute(uri, statement):
+        engine = sqlalchemy.create_engine(uri, poolclass=sqlalchemy.NullPool)
+        with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            return connection.exec_driver_sql(statement).rowcount
+
+    execute(server.database_uri, "CREATE DATABASE theirs")
+    uri = server.database_uri.removesuffix("postgres") + "theirs"
+    tables = "SELECT * FROM pg_tables WHERE schemaname = 'public'"
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", uri)
+    assert "no runs" in work.call("report", status=2).err
+    assert execute(uri, tables) == 0
+    work.call("run method=kmeans k=3")
+    as_before_mlflow_3_19(uri)
+    before, error = execute(uri, tables), work.call("report", status=2).err
+    assert "make a backup and then run `mlflow db upgrade" in error
+    assert server.password not in error
+    assert execute(uri, tables) == before
 
 
 def test_slurm_is_refused_on_a_store_in_a_file(work):

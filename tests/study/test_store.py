@@ -12,7 +12,7 @@ from workspace import SCRIPTED, Workspace
 
 from reseed.tracking import RunResult
 
-AWKWARD = ["CD4+ T", "CD4- T", "B (naive)", "a//b", "NA", "=1+1", "<b>x</b>", "$x$", "Süd"]
+AWKWARD = ["CD4+ T", "CD4- T", "B (naive)", "a//b", "None", "=1+1", "<b>x</b>", "$x$", "Süd"]
 
 
 def test_degenerate_and_seedless_runs_are_never_called_stable(work):

@@ -1,5 +1,6 @@
 """Where matrix products run. They are written once, with operators that both array types have."""
 
+import logging
 import math
 import shutil
 import time
@@ -25,6 +26,8 @@ LEAST_SPEEDUP = 3
 RESIDENT_SHARE = 0.4  # of the card's free memory, which the matrix may take whole
 BYTES_PER_CELL = 200  # for a piece, its products and their temporaries
 
+log = logging.getLogger(__name__)
+
 
 class Device:
     """NumPy, on the CPU's cores."""
@@ -33,10 +36,17 @@ class Device:
     piece_cells = 2**17  # what a core's cache holds
     tile_cells = 2**24  # for work that reads each piece many times
 
-    out_of_memory: tuple[type[Exception], ...] = ()
+    is_given_up = False
 
     def __reduce__(self) -> str | tuple[Any, ...]:
         return "CPU"
+
+    def attempt(self, work: Callable[["Device"], Result]) -> Result:
+        """`work(self)`, and `work(CPU)` if this is a card that `auto` chose and it fails.
+
+        The card is then given up, and every geometry that was on it moves to the CPU.
+        """
+        return work(self)
 
     def put(self, array: Any) -> Array:
         return array
@@ -65,6 +75,8 @@ class Device:
 class TorchDevice(Device):
     """PyTorch, always in float64, so that no tensor core's rounding can change a partition."""
 
+    is_automatic = False  # chosen by `auto`, and not by name
+
     def __init__(self, name: str, free_bytes: float | None = None) -> None:
         try:
             import torch
@@ -80,16 +92,52 @@ class TorchDevice(Device):
                 "`nvidia-smi` works and that PyTorch is a CUDA build; or set device=cpu."
             )
         self.torch, self.name, self._budget = torch, name, free_bytes
-        self.out_of_memory = (torch.OutOfMemoryError,)
-        self.piece_cells = self.tile_cells = int(min(self.free_bytes / BYTES_PER_CELL, 2**26))
+        free = self.attempt(lambda _: self.free_bytes)
+        self.piece_cells = self.tile_cells = int(min(free / BYTES_PER_CELL, 2**26))
         self.speedup = math.inf  # asked for by name, it takes all that it can
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.name, self._budget), {"speedup": self.speedup}
+        return (_fastest, ()) if self.is_automatic else (type(self), (self.name, self._budget))
 
     @property
     def free_bytes(self) -> float:
-        return self._budget or (self.torch.cuda.mem_get_info()[0] if self.name == "cuda" else 4e9)
+        if self._budget or self.name != "cuda":
+            return self._budget or 4e9
+        cuda = self.torch.cuda  # to the driver, what PyTorch keeps for its next tensors is in use
+        return cuda.mem_get_info()[0] + cuda.memory_reserved() - cuda.memory_allocated()
+
+    def attempt(self, work: Callable[[Device], Result]) -> Result:
+        if self.is_given_up:
+            return work(CPU)
+        try:
+            return work(self)
+        except ReseedError:
+            raise
+        except Exception as error:
+            if not self.is_automatic:
+                self._halt_if_at_fault(error)
+                raise
+            problem = _first_line(error)  # the error itself would keep the card's tensors alive
+        self.is_given_up = True
+        try:
+            result = work(CPU)
+        except Exception:
+            self.is_given_up = False  # the fault was not the card's
+            raise
+        log.warning("The GPU failed (%s), so the CPU has taken over.", problem)
+        return result
+
+    def _halt_if_at_fault(self, error: Exception) -> None:
+        if isinstance(error, self.torch.OutOfMemoryError):
+            raise Halt(
+                "The GPU ran out of memory. Stop what else uses it, use fewer workers, or set "
+                "device=cpu."
+            ) from None
+        if isinstance(error, RuntimeError) and "CUDA" in str(error):
+            raise Halt(
+                f"The GPU failed ({_first_line(error)}). Check it with `nvidia-smi`, or set "
+                "device=cpu."
+            ) from None
 
     def put(self, array: Any) -> Array:
         if sparse.issparse(array):  # it is filled out only once it is there
@@ -133,7 +181,8 @@ def choose_device(wanted: str | Device, cells: int) -> Device:
     require_device_name(wanted)
     if wanted in ("cuda", "torch"):
         return TorchDevice("cuda" if wanted == "cuda" else "cpu")
-    return _fastest() if wanted == "auto" and cells >= WORTH_A_GPU else CPU
+    device = _fastest() if wanted == "auto" and cells >= WORTH_A_GPU else CPU
+    return CPU if device.is_given_up else device
 
 
 def require_device_name(name: object) -> None:
@@ -143,15 +192,32 @@ def require_device_name(name: object) -> None:
 
 @cache
 def _fastest() -> Device:
-    """By a trial, because many cards are slower in float64 than a CPU is."""
+    """By a trial: a card may not work with this PyTorch, and many are slow in float64."""
     if not (shutil.which("nvidia-smi") and find_spec("torch")):
         return CPU
     try:
         gpu = TorchDevice("cuda")
+        np.testing.assert_allclose(_small_case(gpu), _small_case(CPU), rtol=0, atol=1e-9)
         gpu.speedup = _seconds(CPU) / _seconds(gpu)
-    except (ReseedError, RuntimeError):  # no card, or one that is full
+    except Exception as error:
+        log.info("The GPU failed its trial (%s), and is not used.", _first_line(error))
         return CPU
+    gpu.is_automatic = True
     return gpu if gpu.speedup >= LEAST_SPEEDUP else CPU
+
+
+def _small_case(device: Device) -> np.ndarray:
+    """Each kind of step that fits take on a device, from centring to the nearest prototypes."""
+    X, chosen = np.random.default_rng(0).normal(100, size=(300, 40)), np.arange(0, 300, 25)
+    kept, mean = device.keep(X), device.put(X.mean(axis=0))
+    rows = device.centred_rows(kept, slice(None), mean, np.float64)
+    prototypes = device.centred_rows(kept, chosen, mean, np.float64)
+    scores = (prototypes * prototypes).sum(1)[:, None] - 2 * (prototypes @ rows.T)
+    best = scores.argmin(0)
+    lowest = scores[best, device.put(np.arange(len(X)))]
+    members = sparse.csr_array(np.eye(len(chosen))[device.get(best)].T)
+    results = scores, best, lowest, device.put(members) @ rows
+    return np.concatenate([device.get(result).ravel() for result in results])
 
 
 def _seconds(device: Device) -> float:
@@ -161,6 +227,10 @@ def _seconds(device: Device) -> float:
         device.get((matrix @ matrix)[0])
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def _first_line(error: Exception) -> str:
+    return f"{type(error).__name__}: {str(error).strip()}".splitlines()[0]
 
 
 @njit(cache=True, nogil=True)

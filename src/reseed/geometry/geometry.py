@@ -2,21 +2,22 @@
 
 import time
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from sklearn.utils import check_array
+from xxhash import xxh3_64_intdigest
 
 from reseed.cache import Cache, digest
 from reseed.geometry.components import MAX_SCATTER_FEATURES, principal_axes
-from reseed.geometry.device import Device, choose_device
+from reseed.geometry.device import CPU, Device, choose_device
 from reseed.geometry.neighbours import neighbours_from_gram, neighbours_from_rows
-from reseed.geometry.rows import CentredRows
+from reseed.geometry.rows import CentredRows, centre_of
 from reseed.memory import total_memory
 
-CACHE_VERSION = 1
+CACHE_VERSION = 2
 MAX_GRAM_SAMPLES = 25_000  # 5 GB
 SMALL_GRAM_SAMPLES = 3_000  # 72 MB, affordable however narrow the data is
 MAX_SAMPLES_PER_FEATURE = 16
@@ -37,12 +38,15 @@ class Geometry:
         Whether fits use the Gram matrix. By default they do unless the data is tall or narrow.
         The choice changes time and memory. It changes a result only where samples tie exactly.
     device
-        Where matrix products run: `"cpu"`, `"cuda"`, or `"auto"` for a GPU where it is faster.
+        Where matrix products run: `"cpu"`, `"cuda"`, or `"auto"` for a GPU where it is faster
+        and for as long as it works.
     cache
         Where to keep the results between processes. By default they stay in memory.
     key
         Names the contents of `X` in the cache. By default a hash of `X`.
     """
+
+    _centred: CentredRows | None = None
 
     def __init__(
         self,
@@ -59,7 +63,7 @@ class Geometry:
         named = bool(names) and all(isinstance(name, str) for name in names)
         self.feature_names = np.array(names, object) if named else None
         self.uses_gram = gram_is_affordable(*self.X.shape) if gram is None else gram
-        self.device = choose_device(device, self.X.size)
+        self._device = choose_device(device, self.X.size)
         self.seconds_spent = 0.0
         self._cache = cache
         self._key = key or (cache and digest(self.X))
@@ -72,23 +76,30 @@ class Geometry:
         geometry.uses_gram &= geometry.n_samples < flops_per_cell
         return geometry
 
+    @property
+    def device(self) -> Device:
+        return CPU if self._device.is_given_up else self._device
+
     def remember(self, name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
         """`compute()`, run once per matrix. The name must cover all else that it depends on."""
         if name not in self._known:
             start, before = time.perf_counter(), self.seconds_spent
+            attempt = partial(self.device.attempt, lambda _: compute())
             if self._cache is None:
-                self._known[name] = compute()
+                self._known[name] = attempt()
             else:
                 key = digest(CACHE_VERSION, self._key, name)
-                self._known[name] = self._cache.get(key, lambda: {"value": compute()})["value"]
+                self._known[name] = self._cache.get(key, lambda: {"value": attempt()})["value"]
             self._known[name].flags.writeable = False
             self.seconds_spent = before + time.perf_counter() - start
         return self._known[name]
 
-    @cached_property
+    @property
     def centred(self) -> CentredRows:
-        mean = self.remember("mean", lambda: self.X.mean(axis=0, dtype=np.float64))
-        return CentredRows(self.X, mean, self.device)
+        if self._centred is None or self._centred.device is not self.device:
+            mean = self.remember("mean", lambda: centre_of(self.X))
+            self._centred = CentredRows(self.X, mean, self.device)
+        return self._centred
 
     @property
     def gram(self) -> np.ndarray:
@@ -97,7 +108,7 @@ class Geometry:
         In float32 it would be half the size, but rounding then moves the odd sample to another
         cluster than the reference libraries give.
         """
-        return self.remember("gram", self.centred.gram)
+        return self.remember("gram", lambda: self.centred.gram())
 
     @property
     def squared_norms(self) -> np.ndarray:
@@ -133,6 +144,19 @@ class Geometry:
     def principal_scores(self) -> np.ndarray:
         """(n_samples, 2): the samples' coordinates along the principal axes."""
         return self.remember("principal scores", lambda: self.centred.times(self.principal_axes.T))
+
+    @property
+    def first_copies(self) -> np.ndarray:
+        """(n_samples,): the first sample that has the same values, which is mostly itself."""
+
+        def compute() -> np.ndarray:
+            hashes = [xxh3_64_intdigest((row + 0).data) for row in self.X]  # -0.0 + 0 is 0.0
+            _, first, own = np.unique(
+                np.array(hashes, np.uint64), return_index=True, return_inverse=True
+            )
+            return first[own]
+
+        return self.remember("first copies", compute)
 
     def neighbour_graph(self, count: int) -> csr_array:
         """(n_samples, n_samples): 1 where the column is among the row's `count` nearest others."""

@@ -4,6 +4,7 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from reseed.geometry.rows import CentredRows, spans
+from reseed.parallel import THREADS
 
 
 def squared_distances(gram: np.ndarray, rows: slice) -> np.ndarray:
@@ -22,5 +23,5 @@ def neighbours_from_gram(gram: np.ndarray, count: int) -> np.ndarray:
 
 
 def neighbours_from_rows(rows: CentredRows, count: int) -> np.ndarray:
-    search = NearestNeighbors(n_neighbors=count, n_jobs=-1).fit(rows[:])
+    search = NearestNeighbors(n_neighbors=count, n_jobs=THREADS).fit(rows[:])
     return search.kneighbors(return_distance=False).astype(np.int32)

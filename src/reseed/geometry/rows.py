@@ -1,7 +1,7 @@
 """A matrix seen centred and in float64, a piece at a time, without a full copy."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -13,6 +13,7 @@ from reseed.geometry.device import CPU, Array, Device
 from reseed.parallel import split_among_threads
 
 PIECE_CELLS = 2**21
+LOPSIDED = 1e6  # a ratio of squared distances
 LEAST_PIECE_ROWS = 192  # for a matrix product to run at full speed
 
 Result = TypeVar("Result")
@@ -22,6 +23,14 @@ def spans(length: int, width: int, cells: int = PIECE_CELLS) -> list[slice]:
     """Slices of `length` rows, each of about `cells` cells when the rows are `width` wide."""
     step = max(cells // width, 1)
     return [slice(start, min(start + step, length)) for start in range(0, length, step)]
+
+
+def centre_of(X: np.ndarray) -> np.ndarray:
+    """The mean, unless wild values drag it so far that rounding would blur the other samples."""
+    mean, some = X.mean(axis=0, dtype=np.float64), X[:: len(X) // 15 + 1].astype(np.float64)
+    median = np.median(some, axis=0)
+    usual = np.median(((some - median) ** 2).sum(axis=1))
+    return median if ((mean - median) ** 2).sum() > LOPSIDED * usual > 0 else mean
 
 
 @dataclass(frozen=True)
@@ -71,6 +80,13 @@ class CentredRows:
 
     def combined(self, coefficients: Any, rows: np.ndarray | None = None) -> np.ndarray:
         """coefficients.T @ X[rows]: a combination of the rows for each column of coefficients."""
+        # Prototypes are built from these on first use, when their fit can no longer start again.
+        return self.device.attempt(lambda device: self._on(device)._combined(coefficients, rows))
+
+    def _on(self, device: Device) -> "CentredRows":
+        return self if device is self.device else replace(self, device=device)
+
+    def _combined(self, coefficients: Any, rows: np.ndarray | None) -> np.ndarray:
         rows = np.arange(len(self.X)) if rows is None else rows
         total = np.zeros((*coefficients.shape[1:], self.X.shape[1]))
         if sparse.issparse(coefficients) and self.device is CPU:

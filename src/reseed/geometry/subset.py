@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from reseed.geometry.geometry import Geometry
-from reseed.geometry.rows import CentredRows
+from reseed.geometry.rows import LOPSIDED, CentredRows
 from reseed.parallel import split_among_threads
 
 
@@ -42,7 +42,7 @@ class Subset(Geometry):
         self.rows, self.columns = draw.indices(whole.n_samples, whole.n_features)
         self.n_samples, self.n_features = len(self.rows), len(self.columns)
         self.feature_names = None
-        self.uses_gram, self.device = whole.uses_gram, whole.device
+        self.uses_gram, self._device = whole.uses_gram, whole.device
         self.seconds_spent = 0.0
         self._cache, self._known = None, {}
 
@@ -64,7 +64,9 @@ class Subset(Geometry):
 
     def _gram(self) -> np.ndarray:
         dropped = np.setdiff1d(np.arange(self.whole.n_features), self.columns)
-        if len(dropped) >= self.n_features or self._dominates(dropped):
+        norms = self.whole.squared_norms
+        has_wild_rows = norms.max() > LOPSIDED * np.median(norms)  # which `_centre` would blur
+        if has_wild_rows or len(dropped) >= self.n_features or self._dominates(dropped):
             return self.centred.gram()
         size = self.n_samples
         gram, means = np.empty((size, size)), np.empty(size)

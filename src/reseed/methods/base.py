@@ -1,7 +1,7 @@
 """What all estimators share, and what a study asks of them."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from reseed.geometry import Geometry
-from reseed.geometry.device import CPU
+from reseed.geometry.device import CPU, Device
 from reseed.geometry.geometry import gram_is_affordable
 from reseed.memory import require_memory
 from reseed.methods.placement import Placement
@@ -37,11 +37,11 @@ class Clusterer(ClusterMixin, BaseEstimator):
             if X.feature_names is not None:
                 self.feature_names_in_ = X.feature_names
             self.check(X.n_samples, X.n_features)
-            self._fit(X)
+            self._fit_on_its_device(X)
         else:
             matrix = validate_data(self, X, dtype=[np.float64, np.float32], order="C")
             self.check(*matrix.shape)
-            self._fit(Geometry.for_one_fit(matrix, self._flops_per_cell(len(matrix))))
+            self._fit_on_its_device(Geometry.for_one_fit(matrix, self._flops_per_cell(len(matrix))))
             self._let_go_of_data()
         return self
 
@@ -81,6 +81,21 @@ class Clusterer(ClusterMixin, BaseEstimator):
     def _fit(self, geometry: Geometry) -> None:
         raise NotImplementedError
 
+    def _fit_on_its_device(self, geometry: Geometry) -> None:
+        """If a card fails, the CPU starts from the same state, the random generator's included."""
+        if geometry.device is CPU:
+            self._fit(geometry)
+            return
+        unfitted, rng = dict(vars(self)), check_random_state(getattr(self, "random_state", 0))
+        state = rng.get_state()
+
+        def from_the_start(_: Device) -> None:
+            self.__dict__ = dict(unfitted)
+            rng.set_state(state)
+            self._fit(geometry)
+
+        geometry.device.attempt(from_the_start)
+
     def _flops_per_cell(self, n_samples: int) -> float:
         """The cost of a fit without a Gram matrix, to weigh against n_samples for building one."""
         return 2 * n_samples  # comparing all pairs
@@ -115,8 +130,8 @@ class PrototypeClusterer(Clusterer):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """For each row of `X`, the cluster of its nearest prototype."""
-        rows = self._new_rows(X)
-        return self.placement().predict(rows, X.device if isinstance(X, Geometry) else CPU)
+        rows, device = self._new_rows(X), X.device if isinstance(X, Geometry) else CPU
+        return device.attempt(partial(self.placement().predict, rows))
 
     def placement(self) -> Placement:
         return Placement(

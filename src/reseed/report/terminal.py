@@ -1,26 +1,18 @@
 """What the commands print."""
 
-import re
 import textwrap
 
 import pandas as pd
 from rich import box
-from rich.console import Console
 from rich.table import Table
-from rich.text import Text
 
 from reseed.aggregation import Study
 from reseed.aggregation.recommendation import recommend
+from reseed.console import console, printable, say
 from reseed.report import display
 from reseed.tracking import DataRecord
 
 WIDEST_HEADING = 20
-
-console = Console(markup=False, emoji=False, highlight=False)  # the user's text stays text
-
-
-def say(message: str, style: str | None = None) -> None:
-    console.print(_printable(message), style=style, soft_wrap=True)
 
 
 def show_data(data: DataRecord, left_out: list[str]) -> None:
@@ -76,5 +68,6 @@ def _table(cells: pd.DataFrame) -> Table:
     return table
 
 
-def _printable(text: str) -> Text:
-    return Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text))
+def _printable(cell: str) -> str:
+    """Before the table is measured, so that its columns are wide enough."""
+    return printable(cell, console.encoding)

@@ -14,16 +14,15 @@ from urllib.parse import unquote
 
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
-from mlflow.store.db.utils import create_sqlalchemy_engine
 from sqlalchemy.exc import SQLAlchemyError
 
 from reseed.errors import Halt, ReseedError
-from reseed.tracking import local
+from reseed.tracking import local, schema, sqlite
 from reseed.tracking.retries import patient
 
 DEFAULT_DATABASE = Path("mlruns", "mlflow.db")
 SQLITE = "sqlite:///"
-DATABASE_SERVERS = ("postgresql", "mysql", "mssql")
+DATABASES = ("postgresql", "mysql", "mssql", "sqlite")  # also with a +driver
 
 # It logs each database error with a traceback, and then raises it.
 logging.getLogger("mlflow.store.db.utils").addFilter(lambda _: False)
@@ -74,24 +73,50 @@ def _database(uri: str) -> Path | None:
     return Path(path).absolute() if uri.startswith(SQLITE) else None
 
 
+def _no_runs(place: object) -> ReseedError:
+    return ReseedError(
+        f"There are no runs in {place}. Start a sweep with `reseed run`, "
+        "go to the folder where you ran one, or set MLFLOW_TRACKING_URI."
+    )
+
+
 class Connection:
     def __init__(self, uri: str | None = None, *, create: bool = False) -> None:
         self.uri = uri or tracking_uri()
         self.database = _database(self.uri)
-        if self.database and not create and not self.database.exists():
-            raise ReseedError(
-                f"There are no runs in {self.database.parent}. Start a sweep with `reseed run`, "
-                "go to the folder where you ran one, or set MLFLOW_TRACKING_URI."
-            )
+        self.is_read_only = False
         _keep_out_of_logs(self.uri)
         with self.explaining_errors():
             if self.database:
-                local.prepare(self.database)
-            elif self.uri.startswith(DATABASE_SERVERS):
-                # MLflow would try a wrong password for 100 seconds.
-                with create_sqlalchemy_engine(self.uri).connect() as trial:
-                    trial.invalidate()
+                self._open_file(self.database, create)
+            elif self.uri.startswith(DATABASES):
+                self._check_database(create)
             self.client = patient(MlflowClient(self.uri), self.uri)
+
+    def _open_file(self, database: Path, create: bool) -> None:
+        self.is_read_only = local.is_read_only(database)
+        if create:
+            self.require_writable()
+        elif sqlite.is_blank(database):
+            raise _no_runs(database.parent)
+        if self.is_read_only:
+            self.uri = local.database_uri(local.prepare_for_reading(database))
+        else:
+            local.prepare(database)
+
+    def _check_database(self, create: bool) -> None:
+        """This also meets a wrong password, which MLflow would try for 100 seconds."""
+        found, place = schema.of(self.uri), without_credentials(self.uri, self.uri)
+        if found is schema.Schema.EMPTY and not create:
+            raise _no_runs(place)
+        schema.require_current(found, place)
+
+    def require_writable(self) -> None:
+        if self.is_read_only:
+            raise Halt(
+                f"The store {self.database} is read-only. To add to it, copy its folder to a "
+                "place where you can write."
+            )
 
     @contextmanager
     def explaining_errors(self) -> Iterator[None]:

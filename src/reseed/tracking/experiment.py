@@ -12,7 +12,7 @@ import numpy as np
 from mlflow import entities
 
 from reseed.cache import digest
-from reseed.errors import ReseedError
+from reseed.errors import ReseedError, without_folders
 from reseed.tracking import owners
 from reseed.tracking.artifacts import Artifacts
 from reseed.tracking.connection import Connection
@@ -53,9 +53,9 @@ class Experiment:
         if result.exhibits:
             tags[HAS_EXHIBITS] = "true"
         if result.warnings:
-            tags["warnings"] = "\n".join(result.warnings)[:MAX_TAG_LENGTH]
+            tags["warnings"] = without_folders("\n".join(result.warnings))[:MAX_TAG_LENGTH]
         if result.error:
-            tags["error"] = result.error[:MAX_TAG_LENGTH]
+            tags["error"] = without_folders(result.error)[:MAX_TAG_LENGTH]
         status = "FAILED" if result.error else "FINISHED"
         with self._new_run(identity.title, tags, result.started, status) as run:
             now = int(time.time() * 1000)
@@ -86,6 +86,8 @@ class Experiment:
                 self._client.delete_run(outdated.info.run_id)
 
     def close_abandoned_runs(self) -> None:
+        if self.store.is_read_only:
+            return
         with self.store.explaining_errors():
             for run in list(self._search("attributes.status = 'RUNNING'")):
                 owner = run.data.tags.get("reseed.owner")
@@ -157,6 +159,7 @@ class Experiment:
         return record
 
     def save_markers(self, key: str, record: MarkerRecord) -> None:
+        self.store.require_writable()
         with self.store.explaining_errors():
             self._records.save_record("markers", f"{key}.npz", record)
 
@@ -180,6 +183,7 @@ class Experiment:
         self, title: str, tags: dict[str, str], started: float, status: str
     ) -> Iterator[entities.RunInfo]:
         """A run that gets its status only once all of it is stored."""
+        self.store.require_writable()
         tags = tags | {"reseed.format": str(FORMAT), "reseed.owner": owners.this_process()}
         with self.store.explaining_errors():
             run = self._client.create_run(self.id, int(started * 1000), tags, title[:250]).info

@@ -1,18 +1,18 @@
 """A store in a folder: an SQLite file, with the artifacts beside it."""
 
-import sqlite3
-from contextlib import closing
+import atexit
+import os
+import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from urllib.parse import quote
+from tempfile import mkdtemp
 
-import mlflow
-import numpy as np
 from filelock import FileLock
 from mlflow.utils.file_utils import local_file_uri_to_path
 from mlflow.utils.uri import is_local_uri
 
-from reseed.cache import Cache, digest
+from reseed.tracking import schema, sqlite
+from reseed.tracking.schema import Schema
+from reseed.tracking.sqlite import database_uri
 
 FOLDER_TAG = "reseed.folder"  # where the store was when the experiment's paths were last right
 REPOINT = (
@@ -21,58 +21,77 @@ REPOINT = (
     "UPDATE experiment_tags SET value = :here WHERE experiment_id = :id AND key = :key",
 )
 
-
-def database_uri(database: Path) -> str:
-    return f"sqlite:///{quote(database.as_posix(), safe='/:')}"
+Move = dict[str, object]  # the values for REPOINT
 
 
 def artifact_location(database: Path, folder: str) -> str:
     return (database.parent / "artifacts" / folder).as_uri()
 
 
+def is_read_only(database: Path) -> bool:
+    """SQLite also needs the folder, for its journal."""
+    return database.exists() and not all(os.access(p, os.W_OK) for p in (database, database.parent))
+
+
 def prepare(database: Path) -> None:
-    """Create the store if it is new, and mend its paths if its folder has moved."""
+    """Create a store that is new, upgrade one that is old, and mend one that has moved."""
+    if not sqlite.is_blank(database) and not sqlite.was_created_by_reseed(database):
+        _needs_upgrade(database)  # refuses before even a lock is left in someone's folder
     with FileLock(database.parent / "locks" / "store"):
-        if not database.exists():
-            _create(database)
-        _follow_move(database)
+        if sqlite.is_blank(database):
+            sqlite.create(database, artifact_location(database, "0"))
+        elif _needs_upgrade(database):
+            sqlite.upgrade(database)
+        _repoint(database, _moves(database))
 
 
-def _create(database: Path) -> None:
-    """From a cached copy, as MLflow's migrations take seconds. It is named once it is whole."""
-    empty = Cache.from_environment().get(f"store-{digest(mlflow.__version__)}", _empty_store)
-    unfinished = database.with_suffix(".unfinished")
-    unfinished.write_bytes(empty["bytes"].tobytes())
-    with closing(sqlite3.connect(unfinished)) as connection, connection:
-        location = artifact_location(database, "0")  # of the experiment that MLflow starts with
-        connection.execute("UPDATE experiments SET artifact_location = ?", [location])
-    unfinished.replace(database)
+def prepare_for_reading(database: Path) -> Path:
+    """A read-only store; or, if it is old or has moved, a mended copy for this process."""
+    is_old, moves = _needs_upgrade(database), _moves(database)
+    if not is_old and not moves:
+        return database
+    copy = Path(mkdtemp(), database.name)
+    atexit.register(shutil.rmtree, copy.parent, ignore_errors=True)
+    with sqlite.opened(database) as source:
+        sqlite.copy(source, copy)
+    if is_old:
+        sqlite.migrate(copy, database)
+    _repoint(copy, moves)
+    copy.chmod(0o400)  # or the UI would seem to save changes
+    return copy
 
 
-def _empty_store() -> dict[str, np.ndarray]:
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        mlflow.MlflowClient(database_uri(Path(scratch, "mlflow.db")))
-        with closing(sqlite3.connect(Path(scratch, "mlflow.db"))) as connection:
-            return {"bytes": np.frombuffer(connection.serialize(), np.uint8)}
+def _needs_upgrade(database: Path) -> bool:
+    """Refuses a store that is not current and that reseed may not make so."""
+    found = schema.of(uri := database_uri(database))
+    if found is Schema.OLDER and sqlite.was_created_by_reseed(database):
+        return True
+    schema.require_current(found, database, uri)
+    return False
 
 
-def _follow_move(database: Path) -> None:
-    """MLflow records absolute artifact paths, and has no call that changes them.
-
-    Only paths inside the folder's old place change, and only if their files came along.
-    """
-    here = database.parent
-    with closing(sqlite3.connect(database, timeout=60)) as connection, connection:
-        moved = connection.execute(
+def _moves(database: Path) -> list[Move]:
+    """Only paths inside the folder's old place change, and only if their files came along."""
+    here, moves = database.parent, []
+    with sqlite.opened(database) as connection:
+        elsewhere = connection.execute(
             "SELECT experiment_id, artifact_location, value FROM experiments"
             " JOIN experiment_tags USING (experiment_id) WHERE key = ? AND value != ?",
             [FOLDER_TAG, str(here)],
         ).fetchall()
-        for experiment, old, old_folder in moved:
-            path = Path(local_file_uri_to_path(old)) if is_local_uri(old) else Path()
-            if not path.is_relative_to(old_folder):
-                continue
-            if (new := here / path.relative_to(old_folder)).is_dir():
-                values = {"id": experiment, "old": old, "new": new.as_uri()}
-                for statement in REPOINT:
-                    connection.execute(statement, values | {"key": FOLDER_TAG, "here": str(here)})
+    for experiment, old, old_folder in elsewhere:
+        path = Path(local_file_uri_to_path(old)) if is_local_uri(old) else Path()
+        if (
+            path.is_relative_to(old_folder)
+            and (new := here / path.relative_to(old_folder)).is_dir()
+        ):
+            paths = {"old": old, "new": new.as_uri(), "here": str(here)}
+            moves.append({"id": experiment, "key": FOLDER_TAG, **paths})
+    return moves
+
+
+def _repoint(database: Path, moves: list[Move]) -> None:
+    """MLflow records absolute artifact paths, and has no call that changes them."""
+    with sqlite.opened(database) as connection:
+        for statement in REPOINT:
+            connection.executemany(statement, moves)

@@ -35,6 +35,7 @@ def serve(store: Store, port: int) -> NoReturn:
     command += ["--allowed-hosts", f"{LOOPBACK}:{port},localhost:{port}"]
     environment = {
         "MLFLOW_BACKEND_STORE_URI": store.uri,  # not an argument, which other users could read
+        "MLFLOW_REGISTRY_STORE_URI": store.uri,  # one in the environment would be migrated
         "PYTHONWARNINGS": "ignore",
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
     }
