@@ -13,6 +13,7 @@ import pandas as pd
 from samples import blobs
 
 from reseed.cli import main
+from reseed.report.failures import FAILED
 from reseed.tracking import Store, local
 
 TESTS = Path(__file__).parent
@@ -30,7 +31,7 @@ class Workspace:
         self.folder, self.capsys = folder, capsys
         self.database = folder / "mlruns" / "mlflow.db"
 
-    def call(self, command, status=0):
+    def call(self, command, status=0, may_fail=False):
         """In this process, which saves the imports."""
         self.folder.mkdir(exist_ok=True)
         code = 0
@@ -41,6 +42,7 @@ class Workspace:
                 code = stop.code
         outcome = Outcome(code, *(self.capsys.readouterr() if self.capsys else ("", "")))
         assert code == status, outcome
+        assert may_fail or FAILED not in outcome.out, outcome
         return outcome
 
     def start(self, command, program=("-m", "reseed"), **environment):
@@ -57,6 +59,7 @@ class Workspace:
         process = self.start(command, **options)
         out, err = process.communicate(timeout=600)
         assert process.returncode == status, (out, err)
+        assert FAILED not in out, out
         return Outcome(status, out, err)
 
     @property

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import sys
 import warnings
 from collections.abc import Collection
@@ -11,6 +12,7 @@ from shlex import quote
 from typing import Any
 
 from reseed import usage
+from reseed.console import complain, say
 from reseed.errors import Halt, ReseedError, did_you_mean
 from reseed.memory import collect_garbage_rarely
 from reseed.sweep.names import split_names
@@ -37,20 +39,25 @@ def report(arguments: list[str]) -> None:
         split_names(options.get(key, "")) for key in ("sweep", "rare", "config")
     )
     page = write_report(
-        store, names, sweeps or None, rare or None, configs, options.get("data.path")
+        store,
+        names,
+        sweeps or None,
+        rare or None,
+        configs,
+        options.get("data.path"),
+        overwrite=bool(_switch(options, "overwrite")),
     )
-    print(f"\nReport: {page}")
+    say(f"\nReport: {page}")
 
 
 def export(arguments: list[str]) -> None:
     options = _options(arguments, usage.EXPORT)
-    from reseed.report.terminal import say
     from reseed.results.exporting import export
 
     given: dict[str, Any] = {key.replace(".", "_"): value for key, value in options.items()}
     if options.get("model") in SWITCH:
         given["model"] = SWITCH[options["model"]]
-    given["overwrite"] = bool(_switch(options, "overwrite"))
+    given |= {key: bool(_switch(options, key)) for key in ("overwrite", "keep_samples")}
     result = export(**given)
     clusters = result.clusters["cluster"].dropna()
     count = clusters[clusters.astype(str) != "-1"].nunique()
@@ -78,15 +85,13 @@ def predict(arguments: list[str]) -> None:
         placed = predict(options["model"], source, **reading)
     prefix, overwrite = options.get("prefix", "reseed_predicted"), _switch(options, "overwrite")
     placed.attrs["notes"] += write_samples(placed, out, prefix, bool(overwrite))
-    print(
-        f"{placed.attrs['configuration']}: placed {len(placed):,} sample{'s' * (len(placed) > 1)}."
-    )
-    print("".join(f"  {note}\n" for note in placed.attrs["notes"]) + f"\nClusters: {out}")
+    count = (placed["cluster"].astype(str) != "-1").sum()
+    say(f"{placed.attrs['configuration']}: samples with a cluster: {count:,} of {len(placed):,}.")
+    say("".join(f"  {note}\n" for note in placed.attrs["notes"]) + f"\nClusters: {out}")
 
 
 def import_(arguments: list[str]) -> None:
     options = _options(arguments, usage.IMPORT, required=("file",))
-    from reseed.report.terminal import say
     from reseed.results.importing import import_clusters
 
     given: dict[str, Any] = options | {"replicates": bool(_switch(options, "replicates"))}
@@ -107,22 +112,22 @@ def ui(arguments: list[str]) -> None:
     from reseed.tracking.connection import tracking_uri, without_credentials
 
     if (uri := tracking_uri()).startswith("http"):
-        print(f"The tracking server has its own UI: {without_credentials(uri, uri)}")
+        say(f"The tracking server has its own UI: {without_credentials(uri, uri)}")
         return
     store, number = Store(), ui.free_port(None if port is None else int(port))
     experiments = [store.experiment(name) for name in store.names()]
-    print(f"The MLflow UI will answer at http://{ui.LOOPBACK}:{number} in a few seconds.")
+    say(f"The MLflow UI will answer at http://{ui.LOOPBACK}:{number} in a few seconds.")
     for experiment in experiments:
         experiment.close_abandoned_runs()
-        print(f"  {experiment.name}: {ui.runs_page(number, experiment)}")
-    print("Ctrl-C stops it.", flush=True)
+        say(f"  {experiment.name}: {ui.runs_page(number, experiment)}")
+    say("Ctrl-C stops it.")
     ui.serve(store, number)
 
 
 def _options(arguments: list[str], manual: str, required: Collection[str] = ()) -> dict[str, str]:
     """`key=value`, for the keys that the manual lists. Values stay text: a class may be 007."""
     if HELP & set(arguments):
-        print(manual)
+        say(manual)
         raise SystemExit(0)
     keys, options = usage.keys(manual), {}
     for argument in arguments:
@@ -144,15 +149,17 @@ def _switch(options: dict[str, str], key: str) -> bool | None:
 
 def main(arguments: list[str] | None = None) -> None:
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # for what Hydra and other people's methods print
+        sys.stdout.reconfigure(errors="backslashreplace")
     collect_garbage_rarely()
     atexit.register(gc.freeze)  # collecting the libraries' objects would delay the exit by a second
     commands = {"run": run, "report": report, "ui": ui}
     commands |= {"export": export, "predict": predict, "import": import_}
     try:
         if command in HELP:
-            print(usage.OVERVIEW)
+            say(usage.OVERVIEW)
         elif command == "--version":
-            print(version("reseed"))
+            say(version("reseed"))
         elif command in commands:
             commands[command](rest)
         else:
@@ -162,8 +169,14 @@ def main(arguments: list[str] | None = None) -> None:
     except BrokenPipeError:
         raise SystemExit(1) from None
     except (ReseedError, OSError) as error:
-        print(f"Error: {Halt.of(error) if isinstance(error, OSError) else error}", file=sys.stderr)
+        complain(f"Error: {Halt.of(error) if isinstance(error, OSError) else error}")
+        raise SystemExit(2) from None
+    except MemoryError:
+        complain(
+            "Error: The memory ran out. Allow this job more, or use less of the data "
+            "(data.top_features, data.pca). Finished runs are kept."
+        )
         raise SystemExit(2) from None
     except KeyboardInterrupt:
-        print("\nStopped. Finished runs are kept: the same command does the rest.", file=sys.stderr)
+        complain("\nStopped. Finished runs are kept: the same command does the rest.")
         raise SystemExit(130) from None

@@ -60,7 +60,7 @@ class _Contrast:
     def __init__(self, X: np.ndarray, fold: np.ndarray) -> None:
         self.rows = CentredRows(X, X.mean(axis=0, dtype=np.float64))
         squares = sum(self.rows.each(lambda _, block: (block**2).sum(axis=0)))
-        varies = X.min(axis=0) < X.max(axis=0)
+        varies = (X.min(axis=0) < X.max(axis=0)) & (squares / len(X) > 0)  # squares can underflow
         self.deviation = np.where(varies, np.sqrt(squares / len(X)), np.inf)
         self.training = 1.0 * (fold[:, None] != np.arange(FOLDS + 1))  # the last column takes all
         self.sums, self.counts = self.rows.combined(self.training), self.training.sum(axis=0)

@@ -1,10 +1,7 @@
 """A whole study from Python, in one call."""
 
-import logging
-import sys
 import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from reseed.data import in_memory
 from reseed.errors import ReseedError
 from reseed.report.folder import folder_for
 from reseed.spreadsheet import read_csv
@@ -65,7 +63,7 @@ def run_study(
         if isinstance(data, str)
         else {f"data.{k}": v for k, v in (data or {}).items()}
     )
-    with TemporaryDirectory() as scratch, _as_it_was():
+    with TemporaryDirectory() as scratch:
         path, label = _save(X, labels, Path(scratch, folder_for([name]).name))
         keys = (
             {"data.transpose": False}
@@ -94,10 +92,10 @@ def _save(X: Any, labels: Any, stem: Path) -> tuple[Path, str | None]:
     label = labels if isinstance(labels, str) else None
     given: dict[str, Any] = {}
     if labels is not None and label is None:
-        label, given = LABEL, {LABEL: _as_text(labels, X)}
+        label, given = LABEL, {LABEL: in_memory.labels_for(X, labels)}
     if isinstance(X, pd.DataFrame):
         path = Path(f"{stem}.parquet")
-        _storable(X.assign(**given)).to_parquet(path)
+        in_memory.storable(X.assign(**given)).to_parquet(path)
     elif hasattr(X, "write_h5ad"):
         path = Path(f"{stem}.h5ad")
         parts = {part: getattr(X, part) for part in ("var", "obsm", "layers", "raw")}
@@ -113,38 +111,3 @@ def _save(X: Any, labels: Any, stem: Path) -> tuple[Path, str | None]:
             arrays = {"format": "csr", **parts}
         np.savez(path, **arrays, **given)
     return path, label
-
-
-def _as_text(labels: Any, X: Any) -> np.ndarray:
-    """A Series that is indexed by the samples' ids is matched by id; anything else by position."""
-    series = pd.Series(labels)
-    ids = X.index if isinstance(X, pd.DataFrame) else getattr(X, "obs_names", None)
-    by_id = isinstance(labels, pd.Series) and ids is not None and series.index.isin(ids).any()
-    if by_id and not series.index.equals(ids):
-        series = series.reindex(ids)
-    if len(series) != np.shape(X)[0]:
-        raise ReseedError(f"There are {len(series):,} labels for {np.shape(X)[0]:,} samples.")
-    return np.where(series.isna(), "", np.array(series.astype(str), str))
-
-
-def _storable(frame: pd.DataFrame) -> pd.DataFrame:
-    """Parquet takes no mixed or sparse columns, and only distinct names that are text."""
-    frame.columns = frame.columns.map(str)
-    if frame.columns.has_duplicates:
-        repeated = frame.columns[frame.columns.duplicated()][0]
-        raise ReseedError(f"The frame has several columns called {repeated!r}. Rename them.")
-    mixed = dict.fromkeys(frame.select_dtypes(object), "string")
-    dense = {n: np.asarray(c) for n, c in frame.items() if isinstance(c.dtype, pd.SparseDtype)}
-    return frame.assign(**dense).astype(mixed)
-
-
-@contextmanager
-def _as_it_was() -> Iterator[None]:
-    """Hydra reads the command line and takes over the root logger."""
-    root, arguments = logging.getLogger(), sys.argv
-    handlers, level = root.handlers[:], root.level
-    try:
-        yield
-    finally:
-        sys.argv, root.handlers = arguments, handlers
-        root.setLevel(level)

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import IO
 
 import pandas as pd
 
@@ -10,13 +11,13 @@ RISKY_START = r"(?='*[=+\-@\t\r])"
 FORMULA = re.compile(rf"^{RISKY_START}(?![+-]?\d+\.?\d*$)")
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
+def write_csv(table: pd.DataFrame, file: Path | IO[bytes]) -> None:
     guarded = table.copy()
     for name, column in table.select_dtypes(exclude=["number", "bool"]).items():
         distinct = column.dropna().unique().tolist()
         if risky := {text: f"'{text}" for text in distinct if FORMULA.match(text)}:
             guarded[name] = column.map(risky).fillna(column)
-    guarded.to_csv(path, index=False, encoding="utf-8-sig")  # Excel needs the mark to read UTF-8
+    guarded.to_csv(file, index=False, encoding="utf-8-sig")  # Excel needs the mark to read UTF-8
 
 
 def read_csv(path: Path) -> pd.DataFrame:

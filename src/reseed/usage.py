@@ -27,7 +27,8 @@ reseed report: build reports/NAME/ from the runs in MLflow.
   'rare=[A,B]'     the classes to follow. Default: the three smallest.
   'config=[A,B]'   show these cluster by cluster, as in 'config=kmeans k=7'.
                    Default: the recommended ones.
-  data.path=FILE   the study's data, if it has moved. Only new markers need it."""
+  data.path=FILE   the study's data, if it has moved. Only new markers need it.
+  overwrite=true   also replaces files of the report's names that you made or changed."""
 
 EXPORT = """\
 reseed export: write a configuration's clusters, and the model that places new samples.
@@ -39,6 +40,8 @@ reseed export: write a configuration's clusters, and the model that places new s
   prefix=TEXT      of the columns in an .h5ad. Default: reseed.
   overwrite=true   replaces files and columns that exist with other contents.
   model=FILE       or false, for none. Default: in exports/.
+  keep_samples=true  lets the model hold single samples' values, for exact placement.
+  device=NAME      auto, cpu or cuda. Default: auto.
   data=NAME        which data set, if the experiment has several.
   data.path=FILE   the study's data, if it has moved. Only the model needs it."""
 

@@ -294,7 +294,7 @@ def test_a_turned_table_with_a_shuffled_label_file_reads_back(
     labels[random.sample(ids, len(ids))].to_csv(folder / "b.txt", sep=delimiter)
     settings = {"path": folder / "a.txt", "label_file": folder / "b.txt", "scale": False}
     data = load(settings, Cache(folder / "cache"))
-    assert_array_equal(data.X, frame)
+    assert_array_equal(np.ldexp(data.X, -data.recipe.learned["exponent"]), frame)
     assert names(data) == labels.tolist()
 
 

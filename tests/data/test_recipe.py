@@ -79,7 +79,9 @@ def test_only_the_features_that_count_are_needed(study):
 def test_gaps_count_only_in_the_features_that_count(study):
     dataset, gappy = study(top_features=3, missing="refuse"), COUNTS[:3].copy()
     gappy[0, 1] = gappy[2, dataset.recipe.learned["kept"]] = np.nan
-    assert_allclose(prepared(dataset, gappy), dataset.X[:2])
+    table = Table(gappy, numbered(3), GENES)
+    assert dataset.recipe.apply(table).missing_share.tolist() == [0, 0, 1]
+    assert_allclose(table.values[:2], dataset.X[:2])
 
 
 @pytest.mark.parametrize("empty", [2, 8])

@@ -7,10 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reseed.cache import Cache
+from reseed.data import load
 from reseed.data.readers import DataFile, Options, records
 from reseed.errors import ReseedError
 
-CLEAN = "id,label,mass,depth\n007,Süd,1.5,-2\n008,NA,0.25,30\n010,Süd,4,1e3\n"
+CLEAN = "id,label,mass,depth\n007,Süd,1.5,-2\n008,None,0.25,30\n010,Süd,4,1e3\n"
 VALUES = [[1.5, -2], [0.25, 30], [4, 1000]]
 SAVED = {
     "tabs": CLEAN.replace(",", "\t"),
@@ -47,7 +49,7 @@ def test_clean_file(read):
     assert data.X.tolist() == VALUES
     assert data.ids.tolist() == ["007", "008", "010"]
     assert data.features.tolist() == ["mass", "depth"]
-    assert (data.labels.tolist(), data.classes) == ([0, 1, 0], ("Süd", "NA"))
+    assert (data.labels.tolist(), data.classes) == ([0, 1, 0], ("Süd", "None"))
     assert data.notes[:2] == (
         "Ids come from the column 'id'.",
         "Labels come from the column 'label'.",
@@ -66,7 +68,7 @@ def test_gzip(read):
 
 
 def test_classes_stay_as_typed(read):
-    classes = ("CD4+ T", "CD4- T", "B (naive)", "a//b", "NA", "=1+1", "<b>x</b>", "1", "1.0")
+    classes = ("CD4+ T", "CD4- T", "B (naive)", "a//b", "None", "=1+1", "<b>x</b>", "1", "1.0")
     data = read("x,label\n" + "".join(f"0.{i},{name}\n" for i, name in enumerate((*classes, ""))))
     assert data.classes == classes
     assert data.labels.tolist() == [*range(9), -1]
@@ -187,3 +189,15 @@ def test_what_csv_writes_is_read_back(tmp_path_factory, rows, delimiter, quoting
     ids, a, labels, b = zip(*rows, strict=True)
     assert (tuple(table.ids), tuple(table.labels)) == (ids, labels)
     np.testing.assert_array_equal(table.values.T, [a, b])
+
+
+def test_words_for_a_missing_label_are_no_class_unless_asked_for(tmp_path):
+    labels = ["A", "NA", "NaN", "#N/A", "[Not Available]", "None", "-", "Na"]
+    rows = "".join(f"s{i},{label},{i}\n" for i, label in enumerate(labels))
+    (tmp_path / "data.csv").write_text(f"id,label,mass\n{rows}")
+    settings, cache = {"path": tmp_path / "data.csv"}, Cache(tmp_path / "cache")
+    for own in (settings, settings | {"label_file": tmp_path / "data.csv"}):
+        found = load(own, cache)
+        assert found.classes == ("A", "None", "-", "Na")
+        assert "Samples with no label: 4 of 8." in found.notes
+    assert list(load(settings | {"keep_na_labels": True}, cache).classes) == labels

@@ -35,8 +35,8 @@ def test_every_kind_of_model_gives_its_runs_assignments_without_the_study(work, 
     )
     runs = {run.data.params["method"]: work.assignments(run) for run in work.runs("cohort")}
     for method in runs:
-        out = work.call(f"export config={method} model={method}.npz out={method}.csv").out
-        assert ("No prototypes" in out) == (method in ("hdbscan", "spectral", "consensus"))
+        export = f"export config={method} model={method}.npz out={method}.csv keep_samples=true"
+        assert re.search(r"places (\d+) of the run's \1 samples", work.call(export).out)
 
     frame.sample(frac=1, axis=1, random_state=0).to_csv(work.folder / "shuffled.csv")
     frame.drop(columns="label").T.to_csv(work.folder / "turned.tsv", sep="\t")
@@ -121,7 +121,7 @@ def test_a_file_that_is_no_model_of_this_version_is_refused(work, monkeypatch):
     work.write_data()
     work.call(f"run method=kmeans k=3 {DATA}")
     with monkeypatch.context() as later:
-        later.setattr(model, "FORMAT", 2)
+        later.setattr(model, "FORMAT", model.FORMAT + 1)
         work.call("export model=later.npz")
     np.savez(work.folder / "pickled.npz", reseed_model=np.array([print]))
     (work.folder / "cut.npz").write_bytes((work.folder / "later.npz").read_bytes()[:900])

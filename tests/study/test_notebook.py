@@ -12,7 +12,7 @@ SMALL = {"method": "kmeans", "k": [3, 5], "seed": range(2), "name": "in memory"}
 
 
 def test_every_container_gives_the_files_results(work, monkeypatch):
-    frame = work.write_data(classes=["=1+1", "007", "NA", "d", "e"])
+    frame = work.write_data(classes=["=1+1", "007", "None", "d", "e"])
     frame.index = [f"s{i}" for i in frame.index]
     work.call("run -m study=quick method=kmeans k=3,5 seed=0,1 data.path=cohort.csv")
     expected = work.table("stability", "cohort")["label_ari_mean"].tolist()

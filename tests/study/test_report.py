@@ -10,7 +10,7 @@ from workspace import SCRIPTED
 from reseed.report.display import SHOWN_CLASSES
 from reseed.tracking.artifacts import Artifacts
 
-AWKWARD = ["CD4+ T", "a//b", "NA", "=1+1", "<b>x</b>", "$x$", r"$\oops$", "_first", "Süd", "肝臓"]
+AWKWARD = ["CD4+ T", "a//b", "None", "=1+1", "<b>x</b>", "$x$", r"$\oops$", "_first", "Süd", "肝臓"]
 LONG = "a very long name of a class, " * 5
 MAP = "run -m method=som data.path=cohort.csv"
 

@@ -12,6 +12,7 @@ MAX_FLOAT64_CELLS = 2**25
 MAX_ROUNDING = 1e-5  # of a feature's range
 MAX_MAGNITUDE = 1e150  # sums of squares of larger numbers overflow
 MAX_FLOAT32_MAGNITUDE = 1e18
+TINY = 1e-30  # squares of smaller numbers come close to underflowing
 TILE = 512
 MEDIAN_ROWS = 500
 
@@ -32,16 +33,16 @@ def settle(table: Table) -> None:
     table.values = _by_rows(table.values, np.float64 if wide else np.float32)
 
 
-def clean(table: Table, missing: str) -> np.ndarray:
+def clean(table: Table, missing: str) -> tuple[np.ndarray, sparse.csc_array]:
     """Leave out what is empty, and fill or refuse what is missing.
 
-    Returns each feature's median, for the gaps of new samples. Where it fills none here, an evenly
-    spaced sample of the rows gives it.
+    Returns each feature's median, for the gaps of new samples, and the cells that were filled.
+    Where it fills none of a feature, an evenly spaced sample of the rows gives the median.
     """
-    gaps = []
+    filled = sparse.csc_array(table.values.shape, dtype=bool)
     if has_gaps(table):
         _leave_out_empty(table)
-        gaps = np.flatnonzero(np.isnan(table.values).any(axis=0)).tolist()
+        filled = sparse.csc_array(np.isnan(table.values))
     if len(table.ids) < 2:
         raise ReseedError(
             f"Clustering needs at least 2 samples with values, and the data has {len(table.ids)}. "
@@ -49,10 +50,10 @@ def clean(table: Table, missing: str) -> np.ndarray:
         )
     rows = table.values[:: -(-len(table.ids) // MEDIAN_ROWS)]
     medians = _sparse_medians(rows) if table.is_sparse else np.median(rows, axis=0)
-    if gaps:
+    if gaps := np.flatnonzero(filled.sum(axis=0)).tolist():
         medians[gaps] = [np.nanmedian(table.values[:, feature]) for feature in gaps]
         fill_missing(table, missing, medians)
-    return medians
+    return medians, filled
 
 
 def has_gaps(table: Table) -> bool:
@@ -102,7 +103,7 @@ def _float32_would_blur(table: Table) -> bool:
     size = np.maximum(-low, high)
     with np.errstate(invalid="ignore"):
         blurred = (high > low) & (size * np.finfo(np.float32).eps > MAX_ROUNDING * (high - low))
-    return bool((blurred | (size > MAX_FLOAT32_MAGNITUDE)).any())
+    return bool((blurred | (size > MAX_FLOAT32_MAGNITUDE) | ((size > 0) & (size < TINY))).any())
 
 
 def _by_rows(values: np.ndarray, dtype: type) -> np.ndarray:

@@ -11,6 +11,11 @@ from reseed.data.table import Table, are_numbered, listing
 from reseed.errors import ReseedError
 
 MIN_COMPARED = 20  # samples; on fewer, a feature may equal the labels by chance
+# As R, pandas, spreadsheets, databases and clinical tables write that a value is absent.
+NOT_AVAILABLE = re.compile(
+    r"NA|NaN|NAN|nan|NULL|null|<NA>|N\.A\.|'--|#(VALUE!|REF!|DIV/0!|NAME\?|NUM!|NULL!)"
+    r"|(?i:#?n/a|\[(not [a-z]+|unknown|discrepancy|pending)\])"
+)
 BEFORE_LAST_SEPARATOR = re.compile(r"(.+)[._\- ][^._\- ]+")
 
 
@@ -142,11 +147,28 @@ def _label_column(
     return others[0]
 
 
+def are_absent(labels: np.ndarray) -> np.ndarray:
+    """Whether each label is empty, or a word for a missing value."""
+    words = [word for word in np.unique(labels) if NOT_AVAILABLE.fullmatch(word.strip())]
+    return np.isin(labels, ["", *words])
+
+
+def drop_na_labels(table: Table) -> None:
+    assert table.labels is not None
+    absent = are_absent(table.labels)
+    if words := sorted(set(table.labels[absent].tolist()) - {""}):
+        table.notes.append(
+            f"These count as no label: {listing(words)}. To keep them as classes, set "
+            "data.keep_na_labels=true."
+        )
+        table.labels = np.where(absent, "", table.labels)
+
+
 def leave_out_copies(table: Table, label: str | None) -> None:
     """The labels must not also be a feature, under their own name or as the same numbers."""
     assert table.labels is not None
     copies = np.array([label is not None and folded(f) == folded(label) for f in table.features])
-    labelled = np.flatnonzero(table.labels != "")
+    labelled = np.flatnonzero(~are_absent(table.labels))
     with suppress(ValueError):  # labels that are not numbers
         numbers = table.labels[labelled].astype(float)
         if not table.is_sparse and len(labelled) >= MIN_COMPARED and np.ptp(numbers):

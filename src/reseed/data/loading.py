@@ -20,7 +20,8 @@ from reseed.data.sources import UsersData
 from reseed.data.table import Table, listing
 from reseed.errors import ReseedError
 
-VERSION = 5  # raise it whenever the same file or built-in set would load differently
+VERSION = 6  # of the cache: raise it whenever the same file or built-in set would load differently
+MATRIX_SALT = 5  # part of every stored run's key
 MAX_CLASSES = 1000
 
 
@@ -46,7 +47,9 @@ def load(settings: Mapping[str, Any], cache: Cache) -> Dataset:
 def reload(source: dict[str, Any], cache: Cache) -> Dataset | None:
     """The data set that had this `source`, if the cache still has it."""
     arrays = cache.find(source["key"])
-    return _dataset(arrays, Settings.parse(source["settings"]), source) if arrays else None
+    if not arrays or "missing_share" not in arrays:  # or an earlier release wrote it
+        return None
+    return _dataset(arrays, Settings.parse(source["settings"]), source)
 
 
 def _dataset(arrays: Arrays, chosen: Settings, source: dict[str, Any]) -> Dataset:
@@ -54,6 +57,8 @@ def _dataset(arrays: Arrays, chosen: Settings, source: dict[str, Any]) -> Datase
     return Dataset(
         name=source["name"],
         X=arrays["X"],
+        measured=arrays.get("measured", arrays["X"]),
+        missing_share=arrays["missing_share"],
         ids=arrays["ids"],
         features=arrays["features"],
         labels=arrays["labels"] if about["classes"] else None,
@@ -83,13 +88,13 @@ def _read_once(read: Callable[[], Table], key: str, cache: Cache) -> Table:
 def _prepare(table: Table, preprocessing: dict[str, Any]) -> Arrays:
     settle(table)
     shape, columns = table.values.shape, table.features
-    medians = clean(table, preprocessing.get("missing", "median"))
+    medians, filled = clean(table, preprocessing.get("missing", "median"))
     recipe = Recipe(preprocessing, columns, table.features, medians, {})
     matrix = table.values
     numbers = [matrix.data, matrix.indices, matrix.indptr] if table.is_sparse else [matrix]
-    matrix_key = digest(VERSION, *numbers, matrix.shape, preprocessing)
+    matrix_key = digest(MATRIX_SALT, *numbers, matrix.shape, preprocessing)
     del matrix, numbers
-    preprocess(table, preprocessing, recipe.learned)
+    measured = preprocess(table, preprocessing, recipe.learned)
     if table.values.shape != shape:
         read = f"As read, it has {shape[0]:,} samples and {shape[1]:,} features"
         table.notes.insert(0, f"{read}: {listing(columns, 4)}.")
@@ -105,8 +110,10 @@ def _prepare(table: Table, preprocessing: dict[str, Any]) -> Arrays:
         "classes": classes,
         "notes": table.notes,
     }
-    return recipe.arrays() | {
+    arrays = recipe.arrays() | ({} if measured is table.values else {"measured": measured})
+    return arrays | {
         "X": table.values,
+        "missing_share": filled @ (recipe.needed / recipe.needed.sum()),
         "ids": table.ids,
         "features": table.features,
         "labels": labels,
@@ -125,7 +132,5 @@ def _encode_labels(table: Table) -> tuple[np.ndarray, list[str]]:
         )
     if table.labels is not None and "" in names:
         table.notes.append(f"Samples with no label: {names.count(''):,} of {len(names):,}.")
-    if "NA" in classes:
-        table.notes.append("The label 'NA' is read as a class. Only an empty cell is no label.")
     codes = {name: code for code, name in enumerate(classes)}
     return np.array([codes.get(name, -1) for name in names], np.int32), classes

@@ -9,23 +9,47 @@ from typing import Any
 
 import numpy as np
 
-from reseed.data.cleaning import first_cell, settle
+from reseed.data.cleaning import TINY, first_cell, settle
 from reseed.data.table import Table, listing, numbered
 from reseed.errors import ReseedError
 
 MAX_COVARIANCE_FEATURES = 4096
 
 Learned = dict[str, np.ndarray]
+Step = Callable[[Table, Any, Learned], None]
 
 
-def preprocess(table: Table, settings: Mapping[str, Any], learned: Learned) -> None:
-    for key, step in STEPS.items():
+def preprocess(table: Table, settings: Mapping[str, Any], learned: Learned) -> np.ndarray:
+    """Returns the measured features: the matrix as it was before any step mixed its columns."""
+    _apply(STEPS, table, {**settings, "magnify": True}, learned)
+    table.densify()
+    if not any(map(settings.get, MIXING_STEPS)):
+        settle(table)  # scaling may have made float32 precise enough
+        return table.values
+    measured, table.values = table.values, table.values.copy()
+    _apply(MIXING_STEPS, table, settings, learned)
+    settle(table)
+    return measured
+
+
+def _apply(
+    steps: Mapping[str, Step], table: Table, settings: Mapping[str, Any], learned: Learned
+) -> None:
+    for key, step in steps.items():
         if value := settings.get(key):
             if key not in KEEP_ZEROS:
                 _densify(table)
             step(table, value, learned)
-    table.densify()
-    settle(table)  # scaling may have made float32 precise enough
+
+
+def unusable(table: Table, settings: Mapping[str, Any]) -> np.ndarray:
+    """(n_samples,): whether a sample has a value that `normalize` or `log` would refuse."""
+    if not (settings.get("normalize") or settings.get("log")):
+        return np.zeros(len(table.ids), bool)
+    lowest = table.values.min(axis=1)
+    lowest = lowest.toarray().ravel() if table.is_sparse else lowest
+    lowest = lowest.clip(*settings["clip"]) if settings.get("clip") else lowest
+    return lowest < 0 if settings.get("normalize") else lowest <= -1
 
 
 def clip(table: Table, bounds: list[float | None], learned: Learned) -> None:
@@ -59,6 +83,17 @@ def log(table: Table, _: bool, learned: Learned) -> None:
         )
     for cells in [table.values.data] if table.is_sparse else (c for _, c in table.chunks()):
         cells[:] = np.log1p(cells, dtype=np.float64) / np.log(2)
+
+
+def magnify(table: Table, _: bool, learned: Learned) -> None:
+    """The squares of tiny values are zero. A power of two enlarges them without rounding."""
+    cells = table.values.data if table.is_sparse else table.values
+    if "exponent" not in learned:
+        largest = max(cells.max(initial=0), -cells.min(initial=0))
+        learned["exponent"] = np.array(-np.frexp(largest)[1] if largest < TINY else 0)
+    if exponent := int(learned["exponent"]):
+        table.notes.append(f"The values are tiny, so all are multiplied by 2^{exponent}.")
+        np.ldexp(cells, exponent, out=cells)
 
 
 def standardize_samples(table: Table, _: bool, learned: Learned) -> None:
@@ -102,11 +137,12 @@ def unit_length(table: Table, _: bool, learned: Learned) -> None:
 
 
 # In the order in which they apply, each under the setting that turns it on.
-STEPS: dict[str, Callable[[Table, Any, Learned], None]] = {
+STEPS: dict[str, Step] = {
     step.__name__: step
-    for step in (clip, normalize, log, standardize_samples, top_features, scale, pca, unit_length)
+    for step in (clip, normalize, log, magnify, standardize_samples, top_features, scale)
 }
-KEEP_ZEROS = {"normalize", "log", "top_features"}  # so a sparse matrix can stay sparse
+MIXING_STEPS: dict[str, Step] = {"pca": pca, "unit_length": unit_length}
+KEEP_ZEROS = {"normalize", "log", "magnify", "top_features"}  # so a sparse matrix can stay sparse
 BY_WHOLE_SAMPLES = ("normalize", "standardize_samples")  # so they need every feature
 
 
@@ -161,6 +197,10 @@ def _moments(table: Table) -> tuple[np.ndarray, np.ndarray]:
         deviations = (chunk - mean for _, chunk in table.chunks())
         variance = sum(np.einsum("ij,ij->j", d, d) for d in deviations) / n_samples
     deviation = np.sqrt(variance)
+    if not table.is_sparse and (small := deviation < TINY**2).any():  # their squares underflowed
+        centred = table.values[:, small] - mean[small]
+        unit = _nonzero(np.abs(centred).max(axis=0))
+        deviation[small] = unit * (centred / unit).std(axis=0)
     # As in StandardScaler, a spread within the mean's own rounding error is no spread.
     deviation[deviation <= n_samples * np.finfo(np.float64).eps * np.abs(mean)] = 0
     return mean, deviation

@@ -2,19 +2,28 @@
 
 import warnings
 from collections import Counter
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from reseed.cache import Arrays
-from reseed.data.cleaning import fill_missing, has_gaps, settle
-from reseed.data.preprocessing import BY_WHOLE_SAMPLES, Learned, preprocess
+from reseed.data.cleaning import fill_missing, first_cell, has_gaps, settle
+from reseed.data.preprocessing import BY_WHOLE_SAMPLES, Learned, preprocess, unusable
 from reseed.data.table import Table, are_numbered, listing
 from reseed.errors import ReseedError
 
 PREFIX = "recipe_"
+
+
+class Samples(NamedTuple):
+    """Preprocessed, as in a `Dataset`."""
+
+    X: np.ndarray
+    measured: np.ndarray
+    missing_share: np.ndarray
+    refused: np.ndarray  # whether a step could not take a sample's values, and raised them to 0
 
 
 @dataclass(frozen=True)
@@ -41,36 +50,70 @@ class Recipe:
         return not are_numbered(self.columns)
 
     @property
-    def _needed(self) -> np.ndarray:
+    def needed(self) -> np.ndarray:
         """Which features reach the result."""
         every = np.ones(len(self.features), bool)
         by_whole_samples = any(self.steps.get(step) for step in BY_WHOLE_SAMPLES)
         return every if by_whole_samples else self.learned.get("kept", every)
 
-    def apply(self, table: Table, *, fill_absent: bool = False) -> None:
-        """In place. Features are matched by name, and the table's notes say what was done."""
-        self._align(table, fill_absent)
-        settle(table)
-        if has_gaps(table):
-            table.values[:, ~self._needed] = self.medians[~self._needed]
-            if (empty := np.isnan(table.values)[:, self._needed].all(axis=1)).all():
-                raise ReseedError("None of these samples has a value. Check the file.")
-            if empty.any():
-                names = listing(table.ids[empty])
-                table.notes.append(f"Samples with no values are left out: {names}.")
-                table.keep(samples=~empty)
-            fill_missing(table, self.steps.get("missing", "median"), self.medians)
-        try:
-            preprocess(table, self.steps, self.learned)
-        except ReseedError as error:  # whose remedy is for a study, which can change its steps
-            cause = str(error).partition(". If ")[0]
-            raise ReseedError(f"{cause}. Give the samples as raw as the study's were.") from None
+    def unscaled(self, measured: np.ndarray) -> np.ndarray:
+        """Measured features in the units that they had before `scale`."""
+        return measured * self.learned.get("spread", 1.0) + self.learned.get("centre", 0.0)
 
-    def _align(self, table: Table, fill_absent: bool) -> None:
+    def recentred(self, offset: np.ndarray) -> tuple["Recipe", np.ndarray] | None:
+        """The recipe that gives `X - offset` in place of `X`, and the offset in measured features.
+
+        None if no step subtracts a mean, or if a later one undoes the shift.
+        """
+        learned = dict(self.learned)
+        if self.steps.get("unit_length") or not learned.keys() & {"centre", "origin"}:
+            return None
+        shift = offset @ learned["axes"] if "axes" in learned else offset
+        if "centre" in learned:
+            learned["centre"] = learned["centre"] + learned["spread"] * shift
+            return replace(self, learned=learned), shift
+        learned["origin"] = learned["origin"] + shift
+        return replace(self, learned=learned), np.zeros_like(shift)
+
+    def apply(self, table: Table, *, fill_absent: bool = False) -> Samples:
+        """In place. Features are matched by name, and the table's notes say what was done."""
+        absent = self._align(table, fill_absent)
+        settle(table)
+        missing_share = self._fill_gaps(table, absent)
+        refused = unusable(table, self.steps)
+        if refused.all():
+            raise ReseedError(
+                f"{first_cell(table, lambda chunk: chunk < 0)}, and every sample has values too "
+                "low for the study's logarithm or totals. Give them as raw as the study's were."
+            )
+        if refused.any():
+            cells = table.values.data if table.is_sparse else table.values
+            rows = refused.repeat(np.diff(table.values.indptr)) if table.is_sparse else refused
+            cells[rows] = cells[rows].clip(0)
+        with np.errstate(over="ignore"):
+            measured = preprocess(table, self.steps, {"exponent": np.array(0)} | self.learned)
+        return Samples(table.values, measured, missing_share, refused)
+
+    def _fill_gaps(self, table: Table, absent: np.ndarray) -> np.ndarray:
+        """Returns each sample's share of the needed features that it had no value for."""
+        needed = self.needed
+        missing = np.full(len(table.ids), np.count_nonzero(absent & needed))
+        if has_gaps(table):
+            table.values[:, ~needed] = self.medians[~needed]
+            missing += np.isnan(table.values).sum(axis=1)
+            if (missing == needed.sum()).all():
+                raise ReseedError("None of these samples has a value. Check the file.")
+            refusing = self.steps.get("missing") == "refuse"
+            table.values[refusing & (missing == needed.sum())] = self.medians
+            fill_missing(table, "refuse" if refusing else "median", self.medians)
+        return missing / needed.sum()
+
+    def _align(self, table: Table, fill_absent: bool) -> np.ndarray:
+        """Give the table the study's features. Returns which of them it lacked."""
         nameless = are_numbered(table.features) or not self.has_names
         if nameless and sorted(table.features) != sorted(self.features):
             self._take_in_order(table)
-            return
+            return np.zeros(len(self.features), bool)
         places = {name: column for column, name in enumerate(_distinct(table.features))}
         columns = np.array([places.pop(name, -1) for name in _distinct(self.features)])
         absent = columns < 0
@@ -84,16 +127,15 @@ class Recipe:
             table.notes.append(f"Features that the study did not have are ignored: {others}.")
         if absent.any():
             columns[absent] = len(table.features) + np.arange(absent.sum())
-            filling = self.medians[None, absent]
-            every_row = np.zeros(len(table.ids), int)
+            filling, every_row = self.medians[None, absent], np.zeros(len(table.ids), int)
             if table.is_sparse:
                 table.values = sparse.hstack([table.values, sparse.csr_array(filling)[every_row]])
             else:
-                nothing = np.isnan(table.values).all(axis=1, keepdims=True)
-                table.values = np.hstack([table.values, np.where(nothing, np.nan, filling)])
+                table.values = np.hstack([table.values, filling[every_row]])
         if not np.array_equal(columns, np.arange(table.values.shape[1])):
             table.values = (table.values.tocsr() if table.is_sparse else table.values)[:, columns]
         table.features = self.features
+        return absent
 
     def _take_in_order(self, table: Table) -> None:
         if len(table.features) == len(self.columns):
@@ -107,7 +149,7 @@ class Recipe:
         table.features = self.features
 
     def _check_absent(self, table: Table, absent: np.ndarray, fill: bool) -> None:
-        needed = self._needed
+        needed = self.needed
         if not (lacking := self.features[absent & needed]).size:
             return
         fact = f"{len(lacking):,} of the study's {needed.sum():,} features: {listing(lacking)}"

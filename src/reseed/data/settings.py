@@ -47,6 +47,7 @@ READING = {
     "label": NAME,
     "label_file": NAME,
     "label_prefix": Key(False, lambda v: _is_switch(v) or _is_name(v), "true, or a separator"),
+    "keep_na_labels": SWITCH,
 }
 PREPROCESSING = {
     "missing": Key("median", lambda v: v in ("median", "refuse"), "median or refuse"),
@@ -76,6 +77,7 @@ class Settings:
     label: str | None
     label_file: Path | None
     label_prefix: bool | str
+    keep_na_labels: bool
     preprocessing: dict[str, Any]  # others only if set, so that a new step changes no fingerprint
 
     @classmethod
@@ -105,6 +107,7 @@ class Settings:
             text.get("label"),
             paths.get("label_file"),
             prefix if _is_switch(prefix) else str(prefix),
+            values["keep_na_labels"],
             {
                 name: values[name]
                 for name, key in PREPROCESSING.items()

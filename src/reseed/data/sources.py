@@ -51,4 +51,6 @@ class UsersData:
         settle(table)
         if table.labels is not None:
             labels.leave_out_copies(table, given.label)
+            if not given.keep_na_labels:
+                labels.drop_na_labels(table)
         return table

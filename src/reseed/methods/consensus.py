@@ -63,7 +63,7 @@ class Consensus(Clusterer):
         votes = np.column_stack([self._voter(seed).fit_predict(geometry) for seed in seeds])
         votes = votes.astype(np.int32)
         if self.n_clusters is not None:
-            self.labels_ = cut_at_count(votes, self.n_clusters)
+            self.labels_ = cut_at_count(votes, self.n_clusters)[geometry.first_copies]
             return
         ballots, cast, sizes = np.unique(votes, axis=0, return_inverse=True, return_counts=True)
         _require_few(len(ballots), "differently clustered samples", "Use a coarser base.")

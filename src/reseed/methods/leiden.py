@@ -87,7 +87,7 @@ class Leiden(Clusterer):
 
         name = f"leiden resolution {self.n_neighbors} {self.n_clusters}"
         self.resolution_ = float(self.resolution or geometry.remember(name, tune)[0])
-        self.labels_ = communities(self.resolution_, self._integer_seed())
+        self.labels_ = communities(self.resolution_, self._integer_seed())[geometry.first_copies]
         if not self.resolution and not 0.5 <= (self.labels_.max() + 1) / self.n_clusters <= 2:
             message = (
                 f"No resolution gives about k={self.n_clusters} communities. Change neighbors."

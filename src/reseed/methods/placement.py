@@ -19,8 +19,15 @@ class Placement(NamedTuple):
     variances: np.ndarray | None = None
 
     def predict(self, X: np.ndarray, device: Device = CPU) -> np.ndarray:
+        return self.clusters[self.best_prototypes(X, device)]
+
+    def best_prototypes(self, X: np.ndarray, device: Device = CPU) -> np.ndarray:
         if self.weights is None or self.variances is None:
-            return self.clusters[nearest_prototypes(X, self.prototypes, device)]
-        rows = CentredRows(X, self.weights @ self.prototypes)
+            return nearest_prototypes(X, self.prototypes, device)
+        rows = CentredRows(X, np.median(self.prototypes, axis=0))
         model = mixture.Mixture(self.weights, self.prototypes - rows.mean, self.variances)
-        return self.clusters[mixture.expect(rows, model)[0].argmax(axis=1)]
+        return mixture.expect(rows, model)[0].argmax(axis=1)
+
+    def keeping(self, kept: np.ndarray) -> "Placement":
+        """With only the prototypes of this mask."""
+        return Placement._make(None if part is None else part[kept] for part in self)

@@ -1,6 +1,6 @@
 """What a section of the page is made from, and what it is made of."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -47,11 +47,11 @@ class Table:
 
 @dataclass(frozen=True)
 class Picture:
-    """Left off the page if it has no figure."""
+    """Left off the page if there is nothing to draw."""
 
     title: str
     caption: str
-    figure: Figure | None
+    draw: Callable[[], Figure | None]
     file: str  # without folder or suffix
 
 

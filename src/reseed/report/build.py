@@ -7,7 +7,8 @@ import pandas as pd
 
 from reseed.aggregation import Study, cluster_tables, robustness, tables
 from reseed.errors import ReseedError
-from reseed.report.folder import folder_for, publish
+from reseed.report.failures import guard
+from reseed.report.folder import PAGE, folder_for, publish
 from reseed.report.terminal import say
 from reseed.spreadsheet import write_csv
 from reseed.tracking import Store
@@ -35,7 +36,11 @@ TABLES = (
 
 
 def build(
-    store: Store, studies: list[Study], names: list[str], sweeps: list[str] | None = None
+    store: Store,
+    studies: list[Study],
+    names: list[str],
+    sweeps: list[str] | None = None,
+    overwrite: bool = False,
 ) -> Path:
     """Write the report of these experiments, and log it to each. Returns the page's path."""
     title = ", ".join(names) + (f" ({', '.join(sweeps)})" if sweeps else "")
@@ -43,23 +48,28 @@ def build(
     # Drafted elsewhere, so that a failure keeps the last report and no user's file is logged.
     with TemporaryDirectory() as scratch:
         draft = Path(scratch)
-        _write(title, studies, draft)
-        publish(draft, folder)
+        write(title, studies, draft)
+        publish(draft, folder, overwrite)
         try:
             for name in names:
                 store.experiment(name).log_report(draft, f"Report: {title}")
         except ReseedError as error:
             say(f"\nThe report is written, but not logged. {error}", style="yellow")
-    return folder / "index.html"
+    return folder / PAGE
 
 
-def _write(title: str, studies: list[Study], folder: Path) -> None:
+def write(title: str, studies: list[Study], folder: Path) -> None:
     from reseed.report.page import write_page  # loads matplotlib, which a sweep does without
 
-    computed = {study: {table.__name__: table(study) for table in TABLES} for study in studies}
+    failed: list[str] = []
+    computed: dict[Study, dict[str, pd.DataFrame]] = {study: {} for study in studies}
     for table in TABLES:
-        frames = [own[table.__name__] for own in computed.values()]
-        filled = [frame for frame in frames if len(frame)]
-        if filled or table in ALWAYS_WRITTEN:
-            write_csv(pd.concat(filled or frames), folder / f"{table.__name__}.csv")
-    write_page(title, computed, folder)
+        with guard(file := f"{table.__name__}.csv") as lines:
+            frames = [table(study) for study in studies]
+            for own, frame in zip(computed.values(), frames, strict=True):
+                own[table.__name__] = frame
+            filled = [frame for frame in frames if len(frame)]
+            if filled or table in ALWAYS_WRITTEN:
+                write_csv(pd.concat(filled or frames), folder / file)
+        failed += lines
+    write_page(title, computed, folder, failed)

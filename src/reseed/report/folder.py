@@ -1,37 +1,70 @@
 """A report's folder, which may also hold files of the user's."""
 
+import json
 import re
 import shutil
 from pathlib import Path
 
 from reseed.cache import digest
 from reseed.errors import ReseedError
+from reseed.files import checksum_of, explaining_errors, turn_to_write
 
-MANIFEST = ".written"  # lists the last report's files, so that the next removes only those
+MANIFEST = ".written"  # the last report's files and their checksums, to tell them from the user's
+STAGE = ".unfinished"
+PAGE = "index.html"
 
 
 def folder_for(names: list[str], sweeps: list[str] | None = None) -> Path:
     return Path("reports", file_name("@".join("+".join(part) for part in (names, sweeps) if part)))
 
 
-def publish(draft: Path, folder: Path) -> None:
-    """Put the files of `draft` in place of the folder's last report."""
-    manifest, files = folder / MANIFEST, _files(draft)
+def publish(draft: Path, folder: Path, overwrite: bool = False) -> None:
+    """Put the files of `draft` in place of the folder's last report.
+
+    All are written before an old one goes, and all old ones go before a new one comes. So a full
+    disk keeps the last report, and not even a kill leaves files of two.
+    """
+    new = {file: checksum_of(draft / file) for file in _files(draft)}
+    with explaining_errors(folder), turn_to_write(folder):
+        shutil.rmtree(stage := folder / STAGE, ignore_errors=True)
+        old = _last_report(folder)
+        users = sorted(
+            file
+            for file in new.keys() - old
+            if (folder / file).exists() and checksum_of(folder / file) != new[file]
+        )
+        if users and not overwrite:
+            raise ReseedError(
+                f"The report would replace files in {folder} that you made or changed: "
+                f"{', '.join(users)}. Rename them and run `reseed report`, or give that command "
+                "overwrite=true."
+            )
+        try:
+            for file in new:
+                (stage / file).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(draft / file, stage / file)
+            (stage / MANIFEST).write_text(json.dumps(new, indent=0))
+            for file in sorted(old, key=lambda file: file != PAGE):
+                (folder / file).unlink()
+            for file in [MANIFEST, *sorted(new, key=lambda file: file == PAGE)]:
+                (folder / file).parent.mkdir(exist_ok=True)
+                (stage / file).replace(folder / file)
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
+
+
+def _last_report(folder: Path) -> set[str]:
+    """Those of its files that are still as they were written."""
+    if not (folder / MANIFEST).exists():
+        return set()
+    text, present = (folder / MANIFEST).read_text("utf-8", "replace"), _files(folder)
     try:
-        if manifest.exists():
-            earlier = set(manifest.read_text("utf-8", "replace").splitlines())
-            for stale in (earlier & _files(folder)) - files:
-                (folder / stale).unlink()
-        folder.mkdir(parents=True, exist_ok=True)
-        manifest.write_text("\n".join(sorted(files)), "utf-8")
-        for file in files:
-            (folder / file).parent.mkdir(exist_ok=True)
-            shutil.copyfile(draft / file, folder / file)
-    except OSError as error:
-        raise ReseedError(
-            f"Cannot write {error.filename or folder} ({error.strerror}). Close it if another "
-            "program has it open, or run in a folder that you can write to."
-        ) from None
+        written = json.loads(text)
+    except ValueError:  # an earlier reseed listed the names alone
+        return present.intersection(text.splitlines())
+    return {
+        file for file in present & written.keys() if checksum_of(folder / file) == written[file]
+    }
 
 
 def _files(folder: Path) -> set[str]:

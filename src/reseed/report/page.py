@@ -14,15 +14,20 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from reseed.aggregation import Study
 from reseed.aggregation.findings import cautions
 from reseed.aggregation.recommendation import in_focus, recommend
-from reseed.report.blocks import Animation, Block, Evidence, Picture, Table
+from reseed.errors import without_folders
+from reseed.report.blocks import Animation, Block, Evidence, Picture, Table, Text
 from reseed.report.display import QUESTIONS
+from reseed.report.failures import guard
 from reseed.report.figures import canvas
 from reseed.report.figures.palette import Palette
-from reseed.report.folder import file_name
+from reseed.report.folder import PAGE, file_name
 from reseed.report.sections import SECTIONS, overview
 
 
-def write_page(title: str, tables: dict[Study, dict[str, pd.DataFrame]], folder: Path) -> None:
+def write_page(
+    title: str, tables: dict[Study, dict[str, pd.DataFrame]], folder: Path, failed: list[str]
+) -> None:
+    """`failed` are lines about tables that could not be made."""
     studies = list(tables)
     palette, several = Palette(studies), len(studies) > 1
     chapters = []
@@ -33,12 +38,13 @@ def write_page(title: str, tables: dict[Study, dict[str, pd.DataFrame]], folder:
             sections = [
                 {"title": name, "id": _slug(prefix + name), "blocks": blocks}
                 for name, section in SECTIONS.items()
-                if (blocks := _prepare(section(evidence), folder, prefix))
+                if (blocks := _prepare(name, section(evidence), folder, prefix))
             ]
-            top = {"advice": recommend(study), "cautions": [*cautions(study)]}
-            chapters.append(
-                {"study": study, "sections": sections, "export": _export(study, several)} | top
-            )
+            chapter = {"study": study, "sections": sections, "advice": [], "export": ""}
+            with guard("The answer") as lines:
+                chapter |= {"advice": recommend(study), "export": _export(study, several)}
+                lines += map(without_folders, cautions(study))
+            chapters.append(chapter | {"cautions": [*lines, *failed]})
 
     templates = Environment(
         loader=PackageLoader("reseed.report"),
@@ -49,35 +55,49 @@ def write_page(title: str, tables: dict[Study, dict[str, pd.DataFrame]], folder:
     )
     page = templates.get_template("index.html").render(
         title=title,
-        overview=_prepare(overview.side_by_side(studies), folder) if several else [],
+        overview=_prepare("Overview", overview.side_by_side(studies), folder) if several else [],
         chapters=chapters,
         questions=QUESTIONS,
         version=version("reseed"),
     )
-    (folder / "index.html").write_text(page, encoding="utf-8")
+    (folder / PAGE).write_text(page, encoding="utf-8")
 
 
-def _prepare(blocks: Iterable[Block], folder: Path, prefix: str = "") -> list[dict[str, Any]]:
-    """For the template, without the empty ones. Each figure is saved and let go at once."""
-    prepared = []
-    for block in blocks:
-        fields = vars(block) | {"kind": type(block).__name__}
-        if isinstance(block, Table) and block.cells.empty:
-            continue
-        if isinstance(block, Picture):
-            if block.figure is None:
-                continue
+def _prepare(
+    section: str, blocks: Iterable[Block], folder: Path, prefix: str = ""
+) -> list[dict[str, Any]]:
+    """For the template, without the empty ones. What fails is replaced by a line that says so."""
+    prepared: list[dict[str, Any] | None] = []
+    with guard(f"The section '{section}'") as of_section:
+        for block in blocks:
+            with guard(f"'{getattr(block, 'title', section)}'") as of_block:
+                prepared.append(_fields(block, folder, prefix))
+            prepared.append(_fields(Text(of_block), folder, prefix))
+    prepared.append(_fields(Text(of_section), folder, prefix))
+    return list(filter(None, prepared))
+
+
+def _fields(block: Block, folder: Path, prefix: str) -> dict[str, Any] | None:
+    """A figure is saved and let go at once."""
+    fields = vars(block) | {"kind": type(block).__name__}
+    match block:
+        case Text():
+            return fields if block.lines else None
+        case Table():
+            return None if block.cells.empty else fields
+        case Picture():
+            if (figure := block.draw()) is None:
+                return None
             file = f"figures/{_slug(prefix + block.file)}"
-            canvas.save(block.figure, folder / file)
+            canvas.save(figure, folder / file)
             svg = b64encode((folder / f"{file}.svg").read_bytes()).decode()
-            narrow = block.figure.get_figwidth() <= canvas.WIDTH / 3
-            fields |= {"figure": None, "file": file, "svg": svg, "narrow": narrow}
-        if isinstance(block, Animation):
+            narrow = figure.get_figwidth() <= canvas.WIDTH / 3
+            return fields | {"file": file, "svg": svg, "narrow": narrow}
+        case Animation():
             file = f"figures/{_slug(prefix + block.file)}.gif"
             canvas.save_animation(block.frames, folder / file)
-            fields |= {"file": file, "gif": b64encode((folder / file).read_bytes()).decode()}
-        prepared.append(fields)
-    return prepared
+            return fields | {"file": file, "gif": b64encode((folder / file).read_bytes()).decode()}
+    return fields
 
 
 def _export(study: Study, one_of_several: bool) -> str:

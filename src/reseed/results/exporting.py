@@ -8,19 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reseed import aggregation, methods
+from reseed import aggregation
 from reseed.aggregation import Configuration, Study
 from reseed.aggregation.territories import node_territories
-from reseed.cache import Cache
-from reseed.data import Dataset
 from reseed.errors import ReseedError
-from reseed.geometry import Draw, Geometry, Subset
-from reseed.methods.placement import Placement
-from reseed.metrics import LEFT_OUT
+from reseed.geometry.device import require_device_name
 from reseed.report.folder import file_name
 from reseed.results import choosing, training_data
 from reseed.results.files import require_known_ending, write_samples
-from reseed.results.model import Model, spell_out
+from reseed.results.model import spell_out
+from reseed.results.modelling import TooFewSamples, fit_model
 from reseed.results.screening import screen_rare_groups
 from reseed.tracking import Store
 
@@ -44,6 +41,8 @@ def export(
     data_path: str | None = None,
     prefix: str = "reseed",
     overwrite: bool = False,
+    keep_samples: bool = False,
+    device: str = "auto",
 ) -> Export:
     """Write the clusters of a configuration's typical run, and the model that places new samples.
 
@@ -62,7 +61,13 @@ def export(
         Of the columns in an .h5ad.
     overwrite
         Whether files and columns that exist with other contents may be replaced.
+    keep_samples
+        Whether the model may hold single samples' values, so as to place them exactly as the run
+        did. By default it holds only summaries of five samples or more.
+    device
+        `"cpu"`, `"cuda"`, or `"auto"` for a GPU where it is faster.
     """
+    require_device_name(device)
     if out:
         require_known_ending(Path(out))
     store = Store()
@@ -84,11 +89,12 @@ def export(
     try:
         if model:
             target = folder / "model.npz" if model is True else Path(model).expanduser()
-            _model(c, training_data.clustered(study.data, data_path), legend, notes).save(
-                target, overwrite
-            )
-            saved = target
-    except training_data.DataIsGone as error:
+            run, dataset = c.representative, training_data.clustered(study.data, data_path)
+            given = c.title, run.run.recipe, run.partition, dataset, legend
+            made, about = fit_model(*given, keep_samples=keep_samples, device=device)
+            made.save(target, overwrite)
+            notes, saved = notes + about, target
+    except (training_data.DataIsGone, TooFewSamples) as error:
         notes.append(f"No new model is saved. {error}")
     return Export(c.title, clusters, path, saved, notes)
 
@@ -123,34 +129,3 @@ def _samples(study: Study, c: Configuration, legend: dict[str, list[Any]]) -> pd
         groups = study.rare_group_of_samples
         columns["rare_group"] = pd.arrays.IntegerArray(groups + 1, mask=groups < 0)
     return pd.DataFrame(columns | spelled)
-
-
-def _model(
-    c: Configuration, dataset: Dataset, legend: dict[str, list[Any]], notes: list[str]
-) -> Model:
-    recipe, partition = c.representative.run.recipe, c.representative.partition
-    geometry = Geometry(dataset.X, cache=Cache.from_environment(), key=dataset.matrix_key)
-    seen, columns = partition != LEFT_OUT, np.arange(geometry.n_features)
-    if recipe.get("draw"):
-        geometry = Subset(geometry, Draw(*recipe["draw"]))
-        columns = geometry.columns
-    X = geometry.X if len(geometry.X) == seen.sum() else geometry.X[seen]
-    placement = _refitted(recipe.get("estimator", {}), geometry)
-    if placement is None or not np.array_equal(placement.predict(X), partition[seen]):
-        placement = Placement(X, partition[seen])
-        notes.append(
-            "No prototypes give exactly these clusters, so a new sample takes the cluster of the "
-            "nearest of the study's own. The model therefore holds their preprocessed values."
-        )
-    settings = dataset.source["settings"]
-    reading = {key: settings.get(key) for key in ("layer", "sheet")}
-    return Model(c.title, dataset.recipe, columns, placement, legend, reading)
-
-
-def _refitted(arguments: dict[str, Any], geometry: Geometry) -> Placement | None:
-    """Runs store no prototypes. Only reseed's own classes are made from what a store says."""
-    package, _, name = arguments.pop("_target_", "").partition(".")
-    estimator = getattr(methods, name, None) if package == "reseed" else None
-    if estimator is None or not hasattr(estimator, "placement"):
-        return None
-    return estimator(**arguments).fit(geometry).placement()

@@ -1,12 +1,10 @@
-"""Writing results without ever losing anything of the user's, who may have edited the last ones."""
+"""A table of samples as a CSV file, or as columns in the `obs` of an .h5ad."""
 
-import filecmp
+import io
 import shutil
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import IO
 
 import numpy as np
 import pandas as pd
@@ -14,10 +12,12 @@ import pandas as pd
 from reseed.data.readers.file import parsing
 from reseed.data.table import are_numbered, listing
 from reseed.errors import ReseedError
+from reseed.files import replacing
 from reseed.spreadsheet import write_csv
 
 SUFFIXES = ("cluster", "consistency", "consensus", "cluster_jaccard", "rare_group")
-SUFFIXES_OF_MAPS = ("row", "column", "territory")
+SUFFIXES_OF_PLACES = ("nearest", "distance", "row", "column", "territory")
+SPARE_BYTES = 2**18
 
 
 def require_known_ending(path: Path) -> None:
@@ -26,59 +26,77 @@ def require_known_ending(path: Path) -> None:
 
 
 def write_samples(samples: pd.DataFrame, path: Path, prefix: str, overwrite: bool) -> list[str]:
-    """As a CSV file, or as columns of an .h5ad's `obs`. Returns notes for the user."""
-    if path.suffix.lower() == ".h5ad":
-        return _annotate(samples.set_index("id").add_prefix(f"{prefix}_"), path, prefix, overwrite)
-    with replacing(path, overwrite) as draft:
-        write_csv(samples, draft)
-    return []
+    """Returns notes for the user."""
+    if path.suffix.lower() == ".csv":
+        with replacing(path, overwrite) as draft:
+            write_csv(samples, draft)
+        return []
+    with replacing(path, overwrite=True) as draft, warnings.catch_warnings(action="ignore"):
+        try:
+            obs = _read_obs(path) if path.exists() else _bare_obs(samples["id"])
+            notes = annotate(obs, samples, prefix, overwrite)
+        except ReseedError as error:
+            raise ReseedError(f"Cannot add to {path}. {error}") from None
+        _copy_with_obs(path, obs, draft)
+    return notes
 
 
-@contextmanager
-def replacing(path: Path, overwrite: bool) -> Iterator[Path]:
-    """A draft that takes the place of `path` once it is whole."""
-    try:
-        target = path.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=target.parent, prefix=".reseed") as scratch:
-            yield (draft := Path(scratch, target.name))
-            if not overwrite and target.exists() and not filecmp.cmp(draft, target, shallow=False):
-                raise ReseedError(
-                    f"{path} exists, with other contents. Name another file, or add overwrite=true."
-                )
-            draft.replace(target)
-    except OSError as error:
+def annotate(obs: pd.DataFrame, samples: pd.DataFrame, prefix: str, overwrite: bool) -> list[str]:
+    """Add the samples' columns to `obs`, in place of an earlier export's. Returns notes."""
+    columns = samples.set_index("id").add_prefix(f"{prefix}_")
+    new = _matched(columns, obs.index)
+    names = (f"{prefix}_{suffix}" for suffix in SUFFIXES + SUFFIXES_OF_PLACES)
+    earlier = [name for name in names if name in obs]
+    changed = [
+        n for n in earlier if n not in new or not obs[n].astype(str).equals(new[n].astype(str))
+    ]
+    if changed and not overwrite:
         raise ReseedError(
-            f"Cannot write {path} ({error.strerror or error}). Free some space, close it if "
-            "another program has it open, or choose another place."
-        ) from None
+            f"It has {listing(changed)}, with other contents. Choose another prefix=, or add "
+            "overwrite=true."
+        )
+    obs.drop(columns=earlier, inplace=True)
+    for name in new:
+        obs[name] = new[name].array
+    known = obs.index.isin(columns.index)
+    return [] if known.all() else [f"Only {known.sum():,} of its {len(obs):,} ids are among these."]
 
 
-def _annotate(columns: pd.DataFrame, path: Path, prefix: str, overwrite: bool) -> list[str]:
-    """Only `obs` is rewritten, and in a copy. A file that is not there gets `obs` alone."""
+def _bare_obs(ids: pd.Series) -> pd.DataFrame:
+    return pd.DataFrame(index=pd.Index(ids, dtype=object))
+
+
+def _read_obs(path: Path) -> pd.DataFrame:
     import anndata
     import h5py
 
-    with replacing(path, overwrite=True) as draft, warnings.catch_warnings(action="ignore"):
-        if path.exists():
-            shutil.copy(path, draft)
-        else:
-            anndata.AnnData(obs=pd.DataFrame(index=columns.index.astype(object))).write_h5ad(draft)
-        try:
-            with parsing("an AnnData file"), h5py.File(draft, "r+") as file:
-                if not isinstance(file["obs"], h5py.Group):
-                    raise ReseedError(
-                        "It has the layout of anndata 0.6 or before. Read it and write it again "
-                        "with today's anndata, or write a .csv."
-                    )
-                obs = anndata.io.read_elem(file["obs"])
-                obs = _replaced(obs, _matched(columns, obs.index), prefix, overwrite)
-                with anndata.settings.override(allow_write_nullable_strings=True):
-                    anndata.io.write_elem(file, "obs", obs)
-        except ReseedError as error:
-            raise ReseedError(f"Cannot add to {path}. {error}") from None
-    known = obs.index.isin(columns.index)
-    return [] if known.all() else [f"Only {known.sum():,} of its {len(obs):,} ids are among these."]
+    with path.open("rb") as stream, parsing("an AnnData file"), h5py.File(stream) as file:
+        if not isinstance(file["obs"], h5py.Group):
+            raise ReseedError(
+                "It has the layout of anndata 0.6 or before. Read it and write it again with "
+                "today's anndata, or write a .csv."
+            )
+        return anndata.io.read_elem(file["obs"])
+
+
+def _copy_with_obs(path: Path, obs: pd.DataFrame, draft: IO[bytes]) -> None:
+    """HDF5 crashes when it meets a full disk, so it writes only where there is known to be room."""
+    import anndata
+    import h5py
+
+    alone = io.BytesIO()
+    with anndata.settings.override(allow_write_nullable_strings=True):
+        with h5py.File(alone, "w") as file:
+            anndata.io.write_elem(file, "/", anndata.AnnData(obs=obs))
+        if not path.exists():
+            draft.write(alone.getvalue())
+            return
+        with path.open("rb") as original:
+            shutil.copyfileobj(original, draft)
+        draft.write(bytes(2 * len(alone.getvalue()) + SPARE_BYTES))
+        draft.flush()
+        with h5py.File(draft, "r+") as file:  # on closing, it gives back the room that is left
+            anndata.io.write_elem(file, "obs", obs)
 
 
 def _matched(columns: pd.DataFrame, ids: pd.Index) -> pd.DataFrame:
@@ -101,17 +119,3 @@ def _as_scanpy_keeps(column: pd.Series) -> np.ndarray | pd.Categorical:
         return column.to_numpy(float, na_value=np.nan)
     codes, values = pd.factorize(column, sort=True)
     return pd.Categorical.from_codes(codes, pd.Index(map(str, values), dtype=object))
-
-
-def _replaced(obs: pd.DataFrame, new: pd.DataFrame, prefix: str, overwrite: bool) -> pd.DataFrame:
-    names = (f"{prefix}_{suffix}" for suffix in SUFFIXES + SUFFIXES_OF_MAPS)
-    earlier = [name for name in names if name in obs]
-    changed = [
-        n for n in earlier if n not in new or not obs[n].astype(str).equals(new[n].astype(str))
-    ]
-    if changed and not overwrite:
-        raise ReseedError(
-            f"It has {listing(changed)}, with other contents. Choose another prefix=, or add "
-            "overwrite=true."
-        )
-    return obs.drop(columns=earlier).assign(**{name: new[name].array for name in new})

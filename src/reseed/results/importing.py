@@ -10,7 +10,7 @@ import numpy as np
 
 from reseed import metrics
 from reseed.cache import digest
-from reseed.data.labels import LabelSheet
+from reseed.data.labels import LabelSheet, are_absent
 from reseed.data.readers import DataFile
 from reseed.data.readers.roles import choose
 from reseed.data.table import listing
@@ -19,7 +19,6 @@ from reseed.methods.settings import MAX_CLUSTERS
 from reseed.results import choosing
 from reseed.tracking import DataRecord, RunIdentity, RunResult, Store
 
-NOT_CLUSTERED = ("", "NA", "NaN", "nan", "<NA>", "N/A", "#N/A")
 WHOLE_NUMBER = re.compile(r"(-?\d+)\.0*")  # as pandas writes a column that has gaps
 
 
@@ -89,11 +88,11 @@ def _read(
 
 def _encoded(column: str, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A partition, and the name of each cluster."""
-    typed, places = np.unique(cells, return_inverse=True)
+    typed, places = np.unique(np.where(are_absent(cells), "", cells), return_inverse=True)
     tidy = [
         match[1] if (match := WHOLE_NUMBER.fullmatch(cell)) else cell for cell in typed.tolist()
     ]
-    codes = dict.fromkeys(NOT_CLUSTERED, metrics.LEFT_OUT) | {"-1": metrics.NOISE}
+    codes = {"": metrics.LEFT_OUT, "-1": metrics.NOISE}
     names = sorted(set(tidy) - codes.keys(), key=lambda name: (name.isdecimal() * len(name), name))
     measured = any(re.fullmatch(r"-?\d*\.\d{4,}(e.*)?", name) for name in names)
     if not names or measured or len(names) > min(MAX_CLUSTERS, 0.9 * len(cells)):

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from reseed.data import in_memory
 from reseed.data.readers import DataFile, Options
 from reseed.data.table import Table
 from reseed.errors import ReseedError
@@ -19,7 +20,9 @@ READ_BY = {"layer": "h5ad", "sheet": "spreadsheet"}
 def predict(
     model: str | Path, X: Any, *, fill: bool = False, device: str = "auto", **reading: Any
 ) -> pd.DataFrame:
-    """A row per sample, with its id and its cluster. `attrs["notes"]` says how it was read.
+    """A row per sample: its `id` and `cluster`, its `nearest` cluster and the `distance` to it.
+
+    `cluster` is -1 for a sample unlike any of the study's. `attrs["notes"]` says what was done.
 
     Parameters
     ----------
@@ -43,7 +46,7 @@ def predict(
     else:
         table = _from_memory(X, saved, reading.get("layer") or saved.reading["layer"])
     table.drop_label_notes()
-    placed = saved.place(table, fill_absent=fill, device=device)
+    placed = saved.predict(table, fill_absent=fill, device=device)
     placed.attrs |= {"notes": table.notes, "configuration": saved.title}
     return placed
 
@@ -74,15 +77,13 @@ def _from_memory(X: Any, model: Model, layer: str | None) -> Table:
 
 
 def _from_frame(frame: pd.DataFrame, model: Model) -> Table:
-    if "id" in frame and isinstance(frame.index, pd.RangeIndex):
-        frame = frame.set_index("id")
+    """Its ids are found as a study finds them, so that both outputs can be joined."""
     is_feature = frame.columns.isin(model.recipe.features) & model.recipe.has_names
-    numbers = frame.loc[:, is_feature] if is_feature.any() else frame.select_dtypes("number")
+    if not is_feature.any():
+        return in_memory.from_frame(frame, Options(transpose=False))
     try:
-        table = Table.of_matrix(numbers.to_numpy(float, na_value=np.nan), "The frame")
+        values = frame.loc[:, is_feature].to_numpy(float, na_value=np.nan)
     except (ValueError, TypeError) as error:
         raise ReseedError(f"The frame's features must be numbers: {error}") from None
-    table.features = np.array(numbers.columns, str)
-    if not isinstance(frame.index, pd.RangeIndex):
-        table.ids = np.array(frame.index.map(str), str)
-    return table
+    ids = in_memory.ids_of(frame.loc[:, ~is_feature])
+    return Table(values, ids, np.array(frame.columns[is_feature], str))

@@ -16,6 +16,7 @@ from reseed.data import Dataset
 from reseed.errors import ReseedError
 from reseed.markers import describe_groups
 from reseed.metrics import LEFT_OUT
+from reseed.report.failures import guard
 from reseed.report.terminal import say, show_answer, show_study
 from reseed.results import choosing, training_data
 from reseed.results.screening import screen_rare_groups
@@ -35,10 +36,13 @@ def write_report(
     path: str | None = None,
     *,
     show_tables: bool = True,
+    overwrite: bool = False,
 ) -> Path:
     studies = aggregation.collect(store, names, sweeps, rare)
     for study in studies:
-        screen_rare_groups(store, study, path)
+        with guard("The check of the rare groups") as lines:
+            screen_rare_groups(store, study, path)
+        study.unchecked += "".join(lines)
     for wanted in configs:
         found = {study: choosing.matching(study, wanted) for study in studies}
         if not any(found.values()):
@@ -48,21 +52,24 @@ def write_report(
     for study in studies:
         if show_tables:
             show_study(study)
-        show_answer(study)
-        _describe(store, study, path)
-    return report.build(store, studies, names, sweeps)
+        with guard("The answer"):
+            show_answer(study)
+        with guard("The markers") as lines:
+            _describe(store, study, path)
+        study.why_no_markers += "".join(lines)
+    return report.build(store, studies, names, sweeps, overwrite)
 
 
 def _describe(store: Store, study: Study, path: str | None) -> None:
     """Markers need the data. Once made they are stored, and later reports do without it."""
     experiment = store.experiment(study.configurations[0].experiment)
-    dataset = cache(partial(training_data.measured, study.data, path))
+    dataset = cache(partial(training_data.clustered, study.data, path))
     for title, groups, names in _groupings(study):
         key = digest(study.data.fingerprint, groups.astype(np.int32), list(names))
         try:
             stored = experiment.markers(key)
             study.markers[title] = stored or _made(dataset, groups, names)
-        except ReseedError as error:
+        except training_data.DataIsGone as error:
             study.why_no_markers = str(error)
             continue
         if not stored:
@@ -74,8 +81,9 @@ def _describe(store: Store, study: Study, path: str | None) -> None:
 
 def _made(dataset: Callable[[], Dataset], groups: np.ndarray, names: Sequence[str]) -> MarkerRecord:
     seen = groups != LEFT_OUT
-    X = dataset().X if seen.all() else dataset().X[seen]
-    return MarkerRecord(list(describe_groups(X, groups[seen], names, dataset().features)))
+    X, features = dataset().measured, dataset().measured_features
+    X = X if seen.all() else X[seen]
+    return MarkerRecord(list(describe_groups(X, groups[seen], names, features)))
 
 
 def _groupings(study: Study) -> Iterator[Grouping]:

@@ -10,7 +10,6 @@ from reseed.errors import ReseedError
 from reseed.tracking import DataRecord
 
 FILES = ("path", "label_file")
-MIXING_FEATURES = {"pca": None, "unit_length": False}
 
 
 class DataIsGone(ReseedError):
@@ -24,17 +23,11 @@ def clustered(record: DataRecord, path: str | None = None) -> Dataset:
     return kept or _from_file(record, path)
 
 
-def measured(record: DataRecord, path: str | None = None) -> Dataset:
-    """The same before principal components took the place of its features."""
-    if not record.preprocessing.get("pca"):
-        return clustered(record, path)
-    settings = _from_file(record, path).source["settings"]
-    return data.load(settings | MIXING_FEATURES, Cache.from_environment())
-
-
 def _from_file(record: DataRecord, path: str | None) -> Dataset:
     """This very data set, from wherever its file is now."""
     stored = record.source.get("settings", {})
+    if stored.get("path"):
+        stored = {"keep_na_labels": True} | stored  # as before there was that key
     for folder in (Path(), Path(record.source.get("folder", ""))):  # the study may have moved
         files = {
             key: folder / Path(str(stored[key])).expanduser() for key in FILES if stored.get(key)
@@ -47,6 +40,6 @@ def _from_file(record: DataRecord, path: str | None) -> Dataset:
     if path:
         raise ReseedError(f"{path} is not the data of this study. Give the file as it was then.")
     raise DataIsGone(
-        f"The study's data, {stored.get('path', record.name)}, has moved or changed. "
+        f"The study's data, {Path(stored.get('path') or record.name).name}, has moved or changed. "
         "Say where it is with data.path=FILE."
     )

@@ -40,6 +40,7 @@ def checked_batches(launches: list[Launch], *, leave_out_misfits: bool) -> list[
                 f"The name is over {MAX_NAME_LENGTH} characters. Set a shorter name=."
             )
         if (name, dataset.fingerprint) not in batches:
+            dataset.require_variation()
             batches[name, dataset.fingerprint] = Batch(name, _record(dataset))
         batch = batches[name, dataset.fingerprint]
         if identity.setup not in misfits:

@@ -2,7 +2,6 @@
 
 import bz2
 import gzip
-import hashlib
 import lzma
 import re
 import zipfile
@@ -14,11 +13,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import IO, Any, NamedTuple
 
-import xxhash
-
 from reseed.cache import digest
 from reseed.data.table import Table, listing
 from reseed.errors import ReseedError, did_you_mean
+from reseed.files import checksum_of
 
 # By name, so that a format's libraries are imported only when a file has to be parsed.
 READERS = {
@@ -87,11 +85,8 @@ class DataFile:
 
     def content_key(self) -> str:
         """A digest of the file's bytes and of the way that they are read."""
-        hasher: Any = xxhash.xxh3_128
-        contents = []
-        for path in self.parts.values() or [self.path]:
-            with self._explaining_errors(), path.open("rb") as stream:
-                contents.append(hashlib.file_digest(stream, hasher).hexdigest())
+        with self._explaining_errors():
+            contents = [checksum_of(path) for path in self.parts.values() or [self.path]]
         return digest(contents, self.format, self.compression)
 
     def read(self, options: Options) -> Table:

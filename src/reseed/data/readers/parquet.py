@@ -17,10 +17,13 @@ NUMERIC = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.ty
 def read(file: DataFile, options: Options) -> Table:
     with parsing("a Parquet file"), file.open() as stream:
         source = pq.ParquetFile(stream)
-        shape = source.metadata.num_rows, len(source.schema_arrow)
-        require_room(shape, 8)
+        require_room((source.metadata.num_rows, len(source.schema_arrow)), 8)
         frame = source.read()
-    if 0 in shape:
+    return from_arrow(frame, options)
+
+
+def from_arrow(frame: pa.Table, options: Options) -> Table:
+    if 0 in (shape := frame.shape):
         raise ReseedError("It has no data. Add one row for each sample.")
 
     # pandas stores a frame's index as its last columns.

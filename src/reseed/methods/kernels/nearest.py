@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from scipy.spatial.distance import cdist
 
-from reseed.geometry import CentredRows
+from reseed.geometry import CentredRows, spans
 from reseed.geometry.device import CPU, Array, Device
 
 FLOAT32_RANGE = (1e-20, 1e30)  # of squared norms, within which it neither under- nor overflows
@@ -77,8 +78,16 @@ def nearest_with_lead(
 
 
 def nearest_prototypes(X: np.ndarray, prototypes: np.ndarray, device: Device = CPU) -> np.ndarray:
-    origin = prototypes.mean(axis=0, dtype=np.float64)
-    return match_rows(CentredRows(X, origin, device), prototypes - origin).best
+    """By matrix products, and by plain differences wherever their rounding could have decided."""
+    rows = CentredRows(X, np.median(prototypes, axis=0).astype(np.float64), device)
+    centred = prototypes - rows.mean
+    found, norms = match_rows(rows, centred), (centred**2).sum(axis=1)
+    extent = np.abs(found.score) + norms[found.best] + norms[found.second]
+    rounding = 4 * (X.shape[1] + 8) * np.finfo(float).eps * extent
+    unsure = np.flatnonzero(found.second_score - found.score <= rounding)
+    for piece in spans(len(unsure), max(prototypes.shape)):
+        found.best[unsure[piece]] = cdist(X[unsure[piece]], prototypes).argmin(axis=1)
+    return found.best
 
 
 def nearest_stretched(

@@ -41,7 +41,7 @@ def rare_classes(study: Study, palette: Palette) -> Figure:
 def against_capacity(study: Study, palette: Palette) -> Figure | None:
     groups = _groups(study, palette)
     measures = {name: partial(mean_coverage, classes=classes) for name, classes in groups.items()}
-    shown = [c for c in study.drawn if c.sound.any() and not c.resamples]
+    shown = [c for c in study.drawn if c.prototypes and c.sound.any() and not c.resamples]
     figure = curves.against_capacity(shown, measures, palette)
     for axes, classes in zip(figure.axes if figure else [], groups.values(), strict=False):
         held_out, chance = _baselines(shown, classes)
@@ -99,7 +99,7 @@ def capture_against_purity(study: Study, palette: Palette) -> Figure | None:
             capture = np.linspace(level, 1)
             axes.plot(capture, level / capture, color=MUTED, linestyle=":", linewidth=0.8)
         for c in shown:
-            size = (2 + 0.7 * np.log2(c.prototypes)) * (1 if len(classes) == 1 else 0.6)
+            size = (2 + 0.7 * np.log2(max(c.prototypes, 1))) * (1 if len(classes) == 1 else 0.6)
             purity = pd.DataFrame(c.purity[:, classes]).mean()  # skips NaN without a warning
             axes.plot(
                 pd.DataFrame(c.capture[:, classes]).mean(), purity, ms=size, **looks[c.series]

@@ -20,6 +20,7 @@ def against_capacity(
     configurations: list[Configuration], measures: Mapping[str, Measure], palette: Palette
 ) -> Figure | None:
     """A panel for each measure, under the name of its axis."""
+    configurations = [c for c in configurations if c.prototypes]  # 0 has no place on a log axis
     capacities = Counter(c.prototypes for c in configurations)
     if len(capacities) < 2:
         return None

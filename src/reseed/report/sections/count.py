@@ -1,6 +1,7 @@
 """How many clusters there are."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from reseed.report.blocks import Block, Evidence, Picture
 from reseed.report.figures import clusters, growth
@@ -15,7 +16,7 @@ def number_of_clusters(evidence: Evidence) -> Iterator[Block]:
             "covariance. A gap within the grey band can be chance. The dotted line is at the peak, "
             "or where the rise slows. If that k does not stand out, K-means' pieces are joined "
             f"where no valley parts them. This is seed {counter.representative.run.identity.seed}.",
-            clusters.gap_curve(counter, evidence.palette),
+            partial(clusters.gap_curve, counter, evidence.palette),
             "gap",
         )
     free = [c for c in study.drawn if not c.has_fixed_capacity]
@@ -23,6 +24,6 @@ def number_of_clusters(evidence: Evidence) -> Iterator[Block]:
         "Clusters found, across seeds",
         "For the methods that fix no number of clusters. A disc's area is the share of the runs "
         "that found that many.",
-        growth.clusters_found(free, evidence.palette),
+        partial(growth.clusters_found, free, evidence.palette),
         "clusters-found",
     )

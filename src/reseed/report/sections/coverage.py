@@ -1,6 +1,7 @@
 """Which classes get clusters of their own."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from reseed.aggregation.findings import RECOVERED
 from reseed.report import display
@@ -25,28 +26,28 @@ def recovery(evidence: Evidence) -> Iterator[Block]:
         "Coverage of the rare classes",
         "Bars are 95% intervals. A black tick is the held-out coverage, and grey the chance level. "
         f"Right of the dotted line, at {RECOVERED}, a class counts as recovered.",
-        coverage.rare_classes(study, palette),
+        partial(coverage.rare_classes, study, palette),
         "rare-coverage",
     )
     yield Picture(
         "Coverage against the number of prototypes",
         "Smaller clusters cover any class better, so compare methods at the same capacity. Bars "
         "are 95% intervals. Faint lines are held out, and grey is the highest chance level.",
-        coverage.against_capacity(study, palette),
+        partial(coverage.against_capacity, study, palette),
         "coverage-capacity",
     )
     yield Picture(
         "Coverage by class and configuration",
         "Classes run from the largest to the smallest, with the rare ones in bold. A dark column "
         "is a class that nothing recovers. Small figures are held out and by chance.",
-        coverage.heat_map(study, palette),
+        partial(coverage.heat_map, study, palette),
         "coverage-heat-map",
     )
     yield Picture(
         "Capture against purity",
         "A point is one class under one configuration, larger with more prototypes; a class that "
         "never dominates a cluster has none. Dotted curves join coverages of 0.25, 0.5 and 0.75.",
-        coverage.capture_against_purity(study, palette),
+        partial(coverage.capture_against_purity, study, palette),
         "capture-purity",
     )
     yield Table(

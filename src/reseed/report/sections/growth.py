@@ -1,6 +1,7 @@
 """The networks that grow."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from reseed.report.blocks import Animation, Block, Evidence, Heading, Picture
 from reseed.report.figures import growth
@@ -20,20 +21,20 @@ def networks(evidence: Evidence) -> Iterator[Block]:
             "Evolution of the network",
             f"Seed {c.representative.run.identity.seed}, the run that agrees best with the others, "
             "over the samples in grey. Eight colours take turns among the sub-networks.",
-            growth.snapshots(exhibits, axes),
+            partial(growth.snapshots, exhibits, axes),
             f"{name}-evolution",
         )
         yield Animation("The same, as an animation", growth.film(exhibits, axes), f"{name}-growth")
         yield Picture(
             "Neurons and sub-networks",
             "After each epoch. MLflow has the same curves for every run.",
-            growth.counts(exhibits),
+            partial(growth.counts, exhibits),
             f"{name}-counts",
         )
         if "chain_distances" in exhibits:
             yield Picture(
                 "Distance histogram",
                 "Low bars are dense regions. Triangles mark the borders between sub-chains.",
-                growth.distance_histogram(exhibits),
+                partial(growth.distance_histogram, exhibits),
                 f"{name}-distances",
             )

@@ -1,6 +1,7 @@
 """The methods that lay their prototypes out on a grid."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,7 @@ def quality(evidence: Evidence) -> Iterator[Block]:
     yield Picture(
         "Map quality against grid size",
         "Lower errors are better. Occupancy falls once a grid has more nodes than the data fills.",
-        map_scores.quality(study, evidence.palette),
+        partial(map_scores.quality, study, evidence.palette),
         "map-quality",
     )
     cells = display.titles(study.maps)
@@ -73,7 +74,7 @@ def _one_map(evidence: Evidence, configuration: Configuration, file: str) -> Ite
     yield Picture(
         "U-matrix",
         "Bright ridges are gaps in the data, and dark basins are groups.",
-        maps.node_values(raster, u_matrix, "Mean distance to neighbours"),
+        partial(maps.node_values, raster, u_matrix, "Mean distance to neighbours"),
         f"{file}-u-matrix",
     )
     hits = np.bincount(shown.partition[shown.partition >= 0], minlength=u_matrix.size)
@@ -81,7 +82,7 @@ def _one_map(evidence: Evidence, configuration: Configuration, file: str) -> Ite
     yield Picture(
         "Hit map",
         "How many samples each node holds. White nodes are empty.",
-        maps.node_values(raster, hits, "Samples", limits=(0, float(np.nanmax(hits)))),
+        partial(maps.node_values, raster, hits, "Samples", limits=(0, float(np.nanmax(hits)))),
         f"{file}-hits",
     )
     if study.data.labels is not None:
@@ -92,14 +93,14 @@ def _one_map(evidence: Evidence, configuration: Configuration, file: str) -> Ite
             "Lines part the classes' regions. A mark a(b/c) says that b of the c samples of class "
             "a lie in that one region. The labels draw these borders, so this is no score of a "
             "clustering. Where marks would overlap, the larger class keeps its own.",
-            maps.calibrated(study, raster, u_matrix, *dominance[:2], evidence.palette),
+            partial(maps.calibrated, study, raster, u_matrix, *dominance[:2], evidence.palette),
             f"{file}-calibrated",
         )
     else:
         yield Picture(
             "Territories",
             "The basins of the U-matrix, here pale, by the numbers that markers and exports use.",
-            maps.basins(raster, u_matrix, node_territories(configuration, study.data)[0]),
+            partial(maps.basins, raster, u_matrix, node_territories(configuration, study.data)[0]),
             f"{file}-basins",
         )
     if "planes" in shown.exhibits:
@@ -114,7 +115,7 @@ def _one_map(evidence: Evidence, configuration: Configuration, file: str) -> Ite
             "Component planes",
             "The prototypes' values, after preprocessing, of the features that weigh most on the "
             "first two principal axes. Features with like planes vary together.",
-            maps.mosaic(raster, titles, scaled, "Place in the feature's range", AMOUNT),
+            partial(maps.mosaic, raster, titles, scaled, "Place in the feature's range", AMOUNT),
             f"{file}-planes",
         )
 
@@ -131,14 +132,14 @@ def _classes_on_map(
     yield Picture(
         "Purity map",
         "Classes mix in dark nodes. White nodes hold no labelled sample.",
-        maps.node_values(raster, purity, "Share of the dominant class", SHARE, (0, 1)),
+        partial(maps.node_values, raster, purity, "Share of the dominant class", SHARE, (0, 1)),
         f"{file}-purity",
     )
     yield Picture(
         "Dominant-label map",
         "Each node has the colour of its most frequent class, and each connected piece carries "
         "that class's mark.",
-        maps.dominant_labels(study, raster, dominant, palette),
+        partial(maps.dominant_labels, study, raster, dominant, palette),
         f"{file}-dominant-labels",
     )
     classes = display.shown_classes(study)
@@ -148,8 +149,13 @@ def _classes_on_map(
     yield Picture(
         "Density of each class",
         "Where each class's samples lie, whether it dominates there or not. White nodes hold none.",
-        maps.mosaic(
-            raster, titles, tiles, "Samples, relative to the class's fullest node", DENSITY
+        partial(
+            maps.mosaic,
+            raster,
+            titles,
+            tiles,
+            "Samples, relative to the class's fullest node",
+            DENSITY,
         ),
         f"{file}-class-density",
     )
@@ -161,7 +167,7 @@ def _territories(evidence: Evidence, configuration: Configuration, file: str) ->
         "Territories across seeds",
         "A class's territory is the nodes that it dominates; the boxes span the runs in which it "
         f"has one. Right of the dotted line, at least {COHERENT:.0%} of it is in one piece.",
-        map_scores.coherence(study, configuration, evidence.palette),
+        partial(map_scores.coherence, study, configuration, evidence.palette),
         f"{file}-territories",
     )
     n_classes, table = len(study.class_sizes), evidence.tables["territories"]

@@ -1,6 +1,7 @@
 """Whether the seeds were enough, and whether their choice mattered."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 
@@ -14,7 +15,7 @@ def checks(evidence: Evidence) -> Iterator[Block]:
         "Convergence with the number of seeds",
         "A curve per configuration, in its method's colour: how far its mean would move with a new "
         "set of so many seeds. Differences smaller than about three times this need more seeds.",
-        stability.convergence(evidence.tables["convergence"], evidence.palette),
+        partial(stability.convergence, evidence.tables["convergence"], evidence.palette),
         "convergence",
     )
     table = evidence.tables["seed_blocks"]

@@ -1,6 +1,7 @@
 """Whether another seed gives the same clusters, and whether they match the labels."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from reseed.aggregation.robustness import PAIRWISE
 from reseed.report import display
@@ -16,14 +17,14 @@ def across_seeds(evidence: Evidence) -> Iterator[Block]:
         "Agreement between runs",
         f"Each pair of runs gives one value, on the samples that both saw, and 1 means the same "
         f"clusters. {BOX_PLOT}",
-        stability.box_plots(study, PAIRWISE, palette),
+        partial(stability.box_plots, study, PAIRWISE, palette),
         "stability",
     )
     yield Picture(
         "Stability against the number of prototypes",
         "Compare methods at the same capacity: NMI rises by chance with the number of clusters, "
         "and ARI does not. Bars are 95% intervals.",
-        stability.against_capacity(study, palette),
+        partial(stability.against_capacity, study, palette),
         "stability-capacity",
     )
     if study.labelled:
@@ -31,7 +32,7 @@ def across_seeds(evidence: Evidence) -> Iterator[Block]:
             "Agreement with the labels",
             "Each run gives one value. Splitting a class lowers these scores, however pure the "
             f"pieces are. {BOX_PLOT}",
-            stability.box_plots(study, ("label_nmi", "label_ari"), palette),
+            partial(stability.box_plots, study, ("label_nmi", "label_ari"), palette),
             "label-agreement",
         )
     cells = display.stability(study)

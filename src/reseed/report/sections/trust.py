@@ -1,6 +1,7 @@
 """Which clusters and samples come back, and what marks them."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,7 @@ def what_to_trust(evidence: Evidence) -> Iterator[Block]:
             "A row is one capacity's typical run, and a box one cluster, as wide as it is large. "
             "Ribbons carry at least a tenth of the cluster below. One that runs straight down "
             "is a group that more capacity leaves whole; crossing ones are borders that move.",
-            clusters.tree(ladder),
+            partial(clusters.tree, ladder),
             f"tree-{series}",
         )
 
@@ -104,7 +105,7 @@ def _one_by_one(evidence: Evidence, c: Configuration) -> Iterator[Block]:
         f"Against {trust.against}",
         f"Left: how often each pair of {share}samples shares a cluster, in the order of the "
         f"consensus. PAC, the share of pairs between 0.1 and 0.9, is {trust.pac:.3f}.",
-        clusters.trust(trust, evidence.palette.methods[c.method]["color"]),
+        partial(clusters.trust, trust, evidence.palette.methods[c.method]["color"]),
         f"trust-{c.title}",
     )
     whole = evidence.tables["clusters"]
