@@ -107,10 +107,10 @@ def test_a_growing_grid_takes_the_shape_of_its_data():
 def test_units_origin_and_a_rotation_onto_exact_coordinates_change_nothing(model):
     X, _ = blobs(60, 200, spread=0.6)
     labels = model.set_params(random_state=0).fit_predict(Geometry(X, gram=False))
-    neurons, drawn = model.cluster_centers_, model.exhibits()["growth_neurons"]
+    neurons, drawn = model.cluster_centers_, model.history_.growth.neurons
     assert_array_equal(model.fit_predict(Geometry(X)), labels)
     assert_allclose(model.cluster_centers_, neurons, atol=1e-8)
-    assert_allclose(model.exhibits()["growth_neurons"], drawn, atol=1e-4)
+    assert_allclose(model.history_.growth.neurons, drawn, atol=1e-4)
     assert_array_equal(model.fit_predict(1e-6 * X + 0.01), labels)
 
 
@@ -119,7 +119,8 @@ def test_a_sample_belongs_to_the_nearest_multi_prototype():
     model = GeSOMChain(random_state=0).fit(X)
     gaps = [np.linalg.norm(X[:, None] - own, axis=2).min(axis=1) for own in model.multi_prototypes_]
     assert_array_equal(np.argmin(gaps, axis=0), model.labels_)
-    distances, borders = (model.exhibits()[f"chain_{name}"] for name in ("distances", "borders"))
+    _, chain = model.outputs()
+    distances, borders = chain.distances, chain.borders
     assert (len(distances), borders.sum()) == (
         len(model.cluster_centers_) - 1,
         model.n_clusters_ - 1,

@@ -79,11 +79,12 @@ def test_both_paths_give_one_map_the_same_way_round():
     X, _ = blobs(60, 200)
     a, b = (SOM("5x4", steps=500, random_state=0).fit(Geometry(X, gram=g)) for g in (True, False))
     assert_array_equal(a.labels_, b.labels_)
-    for name, exhibit in a.exhibits().items():
-        assert_allclose(exhibit, b.exhibits()[name], rtol=1e-6)
+    (first,), (second,) = a.outputs(), b.outputs()
+    for name, array in vars(first).items():
+        assert_allclose(array, getattr(second, name), rtol=1e-6)
     assert_allclose(
-        a.exhibits()["planes"].reshape(6, -1).T,
-        a.cluster_centers_[:, a.exhibits()["plane_features"]],
+        first.planes.reshape(6, -1).T,
+        a.cluster_centers_[:, first.plane_features],
         rtol=1e-6,
     )
 

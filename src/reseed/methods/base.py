@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +16,7 @@ from reseed.geometry.geometry import gram_is_affordable
 from reseed.memory import require_memory
 from reseed.methods.placement import Placement
 from reseed.methods.settings import require_seed
+from reseed.outputs import Output
 
 __all__ = ["Clusterer"]
 
@@ -24,6 +25,8 @@ Seed = int | np.random.RandomState | None
 
 class Clusterer(ClusterMixin, BaseEstimator):
     """An estimator that fits a matrix or its shared `Geometry`. Subclasses write `_fit`."""
+
+    version: ClassVar[int] = 1  # raised whenever the same data, settings and seed fit differently
 
     labels_: np.ndarray
     random_state: Seed
@@ -71,9 +74,9 @@ class Clusterer(ClusterMixin, BaseEstimator):
         """Figures that the fit took after each of its epochs."""
         return {}
 
-    def exhibits(self) -> dict[str, np.ndarray]:
-        """Small arrays about the finished fit, from which the report draws its pictures."""
-        return {}
+    def outputs(self) -> tuple[Output, ...]:
+        """What the finished fit yields besides its labels, such as a `Map` or a `Count`."""
+        return ()
 
     def _check_settings(self, n_samples: int, n_features: int) -> None:
         """The method's own part of `check`."""

@@ -32,6 +32,8 @@ class Consensus(Clusterer):
         The estimator that is fitted, by default K-means with the same k.
     """
 
+    version = 1
+
     def __init__(
         self,
         n_clusters: int | None = 8,

@@ -12,6 +12,7 @@ from reseed.methods.kernels.valleys import joined_pieces
 from reseed.methods.kmeans import KMeans
 from reseed.methods.placement import Placement
 from reseed.methods.settings import require_count, require_samples
+from reseed.outputs import Count, Output
 
 __all__ = ["GapKMeans"]
 
@@ -48,6 +49,8 @@ class GapKMeans(PrototypeClusterer):
     gaps_, deviations_ : for k = 1, 2, ...
     """
 
+    version = 1
+
     def __init__(self, max_k: int = 40, *, random_state: Seed = None) -> None:
         self.max_k = max_k
         self.random_state = random_state
@@ -62,8 +65,8 @@ class GapKMeans(PrototypeClusterer):
     def placement(self) -> Placement:
         return Placement(self.cluster_centers_, self.piece_labels_)
 
-    def exhibits(self) -> dict[str, np.ndarray]:
-        return {"gaps": self.gaps_, "gap_thresholds": SIGNIFICANT * self.deviations_}
+    def outputs(self) -> tuple[Output, ...]:
+        return (Count(self.gaps_, SIGNIFICANT * self.deviations_),)
 
     def _fit(self, geometry: Geometry) -> None:
         rng = self._rng()

@@ -12,6 +12,7 @@ from reseed.methods.growing.graph import pull_by_hops
 from reseed.methods.growing.history import Network
 from reseed.methods.networks import SplittingClusterer, draw
 from reseed.methods.settings import require_count, require_positive
+from reseed.outputs import Chain, Output
 
 __all__ = ["GeSOMChain", "GeSOMTree"]
 
@@ -85,6 +86,7 @@ class GeSOM(SplittingClusterer):
 class GeSOMTree(GeSOM):
     """A `GeSOM` whose sub-networks are trees, which fill volumes evenly."""
 
+    version = 1
     rules = Rules(False, 0.36, 1 / 5, (0.5, 0.015), (0.7, 2.3), 1.0, 3, 0.1)
 
     def __init__(
@@ -96,6 +98,7 @@ class GeSOMTree(GeSOM):
 class GeSOMChain(GeSOM):
     """A `GeSOM` whose sub-networks are chains, which join only at their ends."""
 
+    version = 1
     rules = Rules(True, 0.33, 1 / 3, (0.18, 0.025), (0.6, 3.6), 0.5, 2, 0.2)
 
     def __init__(
@@ -103,12 +106,10 @@ class GeSOMChain(GeSOM):
     ) -> None:
         self.epochs, self.cut, self.join, self.random_state = epochs, cut, join, random_state
 
-    def exhibits(self) -> dict[str, np.ndarray]:
+    def outputs(self) -> tuple[Output, ...]:
         neurons = self.cluster_centers_[walk := self._walk()]
-        return super().exhibits() | {
-            "chain_distances": np.linalg.norm(np.diff(neurons, axis=0), axis=1).astype(np.float32),
-            "chain_borders": np.diff(self.neuron_labels_[walk]) != 0,
-        }
+        distances = np.linalg.norm(np.diff(neurons, axis=0), axis=1).astype(np.float32)
+        return *super().outputs(), Chain(distances, np.diff(self.neuron_labels_[walk]) != 0)
 
     def _walk(self) -> list[int]:
         """All neurons from end to end, each sub-chain followed by the one whose end is nearest."""

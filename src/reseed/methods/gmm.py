@@ -36,6 +36,8 @@ class GMM(Clusterer):
     lower_bound_, n_iter_ : the last mean log-likelihood, and the number of EM steps
     """
 
+    version = 1
+
     def __init__(
         self,
         n_components: int = 8,

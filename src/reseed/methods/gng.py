@@ -31,6 +31,8 @@ class GNG(SplittingClusterer):
     The attributes are those of `SplittingClusterer`.
     """
 
+    version = 1
+
     def __init__(
         self, max_age: int = 40, *, max_neurons: int | None = None, random_state: Seed = None
     ) -> None:

@@ -55,6 +55,8 @@ class GSOM(GrowingMap):
     The attributes are those of `MapClusterer`.
     """
 
+    version = 1
+
     def __init__(self, grid: int = 32, *, random_state: Seed = None) -> None:
         self.grid = grid
         self.random_state = random_state
@@ -88,6 +90,8 @@ class GrowingGrid(GrowingMap):
 
     The attributes are those of `MapClusterer`.
     """
+
+    version = 1
 
     def __init__(self, nodes: int = 900, *, random_state: Seed = None) -> None:
         self.nodes = nodes

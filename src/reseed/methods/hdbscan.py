@@ -26,6 +26,8 @@ class HDBSCAN(Clusterer):
         More of them declare more noise.
     """
 
+    version = 1
+
     def __init__(self, min_cluster_size: int = 5, *, min_samples: int | None = None) -> None:
         self.min_cluster_size = min_cluster_size
         self.min_samples = min_samples

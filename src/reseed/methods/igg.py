@@ -32,6 +32,8 @@ class IGG(SplittingClusterer):
     The attributes are those of `SplittingClusterer`.
     """
 
+    version = 1
+
     def __init__(
         self, epochs: int = 150, *, cut: float = 2.0, join: float = 1.0, random_state: Seed = None
     ) -> None:

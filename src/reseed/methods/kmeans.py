@@ -31,6 +31,8 @@ class KMeans(PrototypeClusterer):
     n_iter_ : the iterations of the start that was kept
     """
 
+    version = 1
+
     def __init__(
         self,
         n_clusters: int = 8,

@@ -39,6 +39,8 @@ class Leiden(Clusterer):
     resolution_ : the one that was used
     """
 
+    version = 1
+
     def __init__(
         self,
         n_clusters: int = 8,

@@ -8,6 +8,7 @@ from reseed.geometry import Geometry
 from reseed.lattice import Grid, Lattice
 from reseed.methods.base import PrototypeClusterer
 from reseed.methods.kernels.codebooks import Prototypes
+from reseed.outputs import Map, Output
 
 
 class MapClusterer(PrototypeClusterer):
@@ -32,12 +33,10 @@ class MapClusterer(PrototypeClusterer):
             "columns": self.lattice_.columns,
         }
 
-    def exhibits(self) -> dict[str, np.ndarray]:
-        planes = self._component_planes() if "_component_planes" in vars(self) else {}
-        return planes | {
-            "lattice": np.array([self.lattice_.hexagonal, self.lattice_.toroidal]),
-            "u_matrix": self.u_matrix_.astype(np.float32),
-        }
+    def outputs(self) -> tuple[Output, ...]:
+        kind = np.array([self.lattice_.hexagonal, self.lattice_.toroidal])
+        planes = self._component_planes() if "_component_planes" in vars(self) else ()
+        return (Map(self.u_matrix_.astype(np.float32), kind, *planes),)
 
     def _adopt(self, geometry: Geometry, lattice: Lattice, codebook: Prototypes) -> np.ndarray:
         """Take a trained codebook as the result. Returns the prototypes' Gram matrix."""
@@ -71,8 +70,8 @@ class FixedMap(MapClusterer):
         return Lattice.parse(self.grid, self.lattice, self.toroidal)
 
 
-def _planes(geometry: Geometry, lattice: Lattice, codebook: Prototypes) -> dict[str, np.ndarray]:
+def _planes(geometry: Geometry, lattice: Lattice, codebook: Prototypes) -> tuple[np.ndarray, ...]:
     """Only a study draws these, and finding the features can cost more than the fit."""
     features = geometry.leading_features
     planes = codebook.vectors(features).T.reshape(-1, *lattice.shape)
-    return {"planes": planes.astype(np.float32), "plane_features": features}
+    return planes.astype(np.float32), features

@@ -15,6 +15,8 @@ __all__ = ["MiniSom"]
 class MiniSom(SOM):
     """`SOM` with the same settings and results, started and trained by MiniSom itself."""
 
+    version = 1
+
     def _check_settings(self, n_samples: int, n_features: int) -> None:
         super()._check_settings(n_samples, n_features)
         if self.toroidal:

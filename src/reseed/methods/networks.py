@@ -11,6 +11,7 @@ from reseed.methods.growing.history import History, Network
 from reseed.methods.growing.space import Space
 from reseed.methods.kernels.nearest import match_rows
 from reseed.methods.placement import Placement
+from reseed.outputs import Output
 
 
 class GrowingClusterer(PrototypeClusterer):
@@ -19,8 +20,8 @@ class GrowingClusterer(PrototypeClusterer):
     def curves(self) -> dict[str, np.ndarray]:
         return self.history_.curves
 
-    def exhibits(self) -> dict[str, np.ndarray]:
-        return super().exhibits() | self.history_.exhibits
+    def outputs(self) -> tuple[Output, ...]:
+        return *super().outputs(), self.history_.growth
 
     def _grow(self, samples: np.ndarray, rng: np.random.RandomState) -> Iterator[Network]:
         """The network at the start, and after each epoch."""

@@ -45,6 +45,8 @@ class SOM(FixedMap):
     The attributes are those of `MapClusterer`.
     """
 
+    version = 1
+
     def __init__(
         self,
         grid: Grid = 20,

@@ -49,6 +49,8 @@ class BatchSOM(FixedMap):
     The attributes are those of `MapClusterer`, and `final_sigma_`, the width that was used.
     """
 
+    version = 1
+
     def __init__(
         self,
         grid: Grid = 20,

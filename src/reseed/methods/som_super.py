@@ -1,7 +1,5 @@
 """A map whose nodes are merged into a few clusters."""
 
-import numpy as np
-
 from reseed.geometry import Geometry
 from reseed.lattice import Grid
 from reseed.methods.base import Seed
@@ -11,6 +9,7 @@ from reseed.methods.kmeans import KMeans
 from reseed.methods.placement import Placement
 from reseed.methods.settings import require_clusters
 from reseed.methods.som import SOM
+from reseed.outputs import Output
 
 __all__ = ["SuperSOM"]
 
@@ -33,6 +32,8 @@ class SuperSOM(SOM):
     node_labels_ : (n_nodes,), each node's cluster
     cluster_centers_ : (n_nodes, n_features), the map's prototypes
     """
+
+    version = 1
 
     def __init__(
         self,
@@ -71,8 +72,8 @@ class SuperSOM(SOM):
     def measurements(self) -> dict[str, float]:
         return {"codebook_inertia": self.codebook_inertia_}
 
-    def exhibits(self) -> dict[str, np.ndarray]:
-        return {}  # its labels are not nodes, so it cannot be drawn as a map
+    def outputs(self) -> tuple[Output, ...]:
+        return ()  # its labels are not nodes, so it yields no map
 
     def placement(self) -> Placement:
         return Placement(self.cluster_centers_, self.node_labels_)

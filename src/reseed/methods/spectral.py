@@ -36,6 +36,8 @@ class Spectral(Clusterer):
     n_graph_components_ : above k, the seed decides which components share a cluster
     """
 
+    version = 1
+
     def __init__(
         self, n_clusters: int = 8, *, n_neighbors: int = 15, random_state: Seed = None
     ) -> None:

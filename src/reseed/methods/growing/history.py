@@ -7,6 +7,7 @@ import numpy as np
 
 from reseed.methods.growing.graph import components, edges
 from reseed.methods.growing.space import Space
+from reseed.outputs import Growth
 
 SPACING = 1.2  # of the epochs that are drawn
 MOST_DRAWN_SAMPLES = 2000
@@ -33,15 +34,15 @@ class History:
 
         points, groups, links = zip(*frames.values(), strict=True)
         drawn = np.random.default_rng(0).permutation(len(space.samples))[:MOST_DRAWN_SAMPLES]
-        self.exhibits = {
-            "growth_samples": space.on_paper(space.samples[drawn]),
-            "growth_epochs": np.array(list(frames)),
-            "growth_sizes": np.array([[*map(len, points)], [*map(len, links)]]),
-            "growth_neurons": np.vstack(points),
-            "growth_parts": np.concatenate(groups).astype(np.int16),
-            "growth_edges": np.vstack(links).astype(np.int16),
-            "growth_counts": np.array(counts, np.int16),
-        }
+        self.growth = Growth(
+            samples=space.on_paper(space.samples[drawn]),
+            epochs=np.array(list(frames)),
+            sizes=np.array([[*map(len, points)], [*map(len, links)]]),
+            neurons=np.vstack(points),
+            parts=np.concatenate(groups).astype(np.int16),
+            edges=np.vstack(links).astype(np.int16),
+            counts=np.array(counts, np.int16),
+        )
 
 
 def _frame(space: Space, network: Network, parts: np.ndarray) -> tuple[np.ndarray, ...]:
