@@ -9,14 +9,14 @@ from minigng import MiniGNG
 from benchmarks import inputs, plain
 from benchmarks.measure import Row, median_over_seeds, timed
 from reseed import GNG, Geometry, GeSOMChain, GeSOMTree
+from reseed.geometry.coordinates import Coordinates
 from reseed.methods.base import Clusterer
-from reseed.methods.growing.space import Space
 from reseed.methods.networks import shuffled_steps
 
 
 def fits() -> Iterator[Row]:
     X = inputs.blobs(6500, 2)
-    samples = Space(Geometry(X)).samples
+    samples = Coordinates(Geometry(X)).samples
     for kind in (GeSOMTree, GeSOMChain):
         ours = median_over_seeds(partial(_fit, kind, X))
         theirs = timed(plain.gesom, kind(), samples, np.random.RandomState(1000))

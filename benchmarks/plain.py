@@ -27,15 +27,15 @@ def present(
 ) -> tuple[dict[int, int], Weights]:
     """One epoch. Returns each neuron's wins, and the last sample that it won."""
     names, matrix = list(weights), np.array(list(weights.values()))
-    pull = np.zeros((len(names), len(names)))
+    kernel = np.zeros((len(names), len(names)))
     for row, name in enumerate(names):
         hops = hops_from(links, name, max(1, round(2.5 * sigma)))
-        pull[row] = np.exp(-np.square([hops.get(n, np.inf) for n in names]) / (2 * sigma**2))
+        kernel[row] = np.exp(-np.square([hops.get(n, np.inf) for n in names]) / (2 * sigma**2))
     wins, last_won = dict.fromkeys(names, 0), {}
     for sample in samples:
         difference = sample - matrix
         winner = (difference**2).sum(axis=1).argmin()
-        matrix += rate * pull[winner, :, None] * difference
+        matrix += rate * kernel[winner, :, None] * difference
         wins[names[winner]] += 1
         last_won[names[winner]] = sample
     weights.update(zip(names, matrix, strict=True))

@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from reseed import SOM, Geometry, metrics
+from reseed.geometry.codebooks import RowCodebook
 from reseed.lattice import Lattice
-from reseed.methods.kernels.codebooks import ExplicitCodebook
 from reseed.report.figures.raster import Raster
 
 
@@ -29,7 +29,7 @@ def test_topographic_error_follows_hexagons(shape, touching):
         weights = np.full((6, 1), 9.0)
         weights[0], weights[runner_up] = 1, 2
         model = SOM(shape)
-        model._adopt(geometry, lattice, ExplicitCodebook(geometry, weights))
+        model._adopt(geometry, lattice, RowCodebook(geometry, weights))
         assert model.topographic_error_ == (runner_up not in touching)
 
 

@@ -58,7 +58,7 @@ def test_an_epoch_equals_the_plain_one():
     links = {a: set(np.flatnonzero(row)) for a, row in enumerate(linked)}
     wins, _ = plain.present(samples[::-1], expected, links, 0.3, 0.9)
     order = np.arange(200)[::-1].copy()
-    activity = present(samples, order, weights, graph.pull_by_hops(linked, 0.9), 0.3)
+    activity = present(samples, order, weights, graph.kernel_by_hops(linked, 0.9), 0.3)
     assert activity.wins.tolist() == list(wins.values())
     assert_allclose(weights, list(expected.values()))
 
@@ -107,10 +107,10 @@ def test_a_growing_grid_takes_the_shape_of_its_data():
 def test_units_origin_and_a_rotation_onto_exact_coordinates_change_nothing(model):
     X, _ = blobs(60, 200, spread=0.6)
     labels = model.set_params(random_state=0).fit_predict(Geometry(X, gram=False))
-    neurons, drawn = model.cluster_centers_, model.history_.growth.neurons
+    neurons, plotted = model.cluster_centers_, model.history_.growth.neurons
     assert_array_equal(model.fit_predict(Geometry(X)), labels)
     assert_allclose(model.cluster_centers_, neurons, atol=1e-8)
-    assert_allclose(model.history_.growth.neurons, drawn, atol=1e-4)
+    assert_allclose(model.history_.growth.neurons, plotted, atol=1e-4)
     assert_array_equal(model.fit_predict(1e-6 * X + 0.01), labels)
 
 

@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from samples import blobs, same_partition
 
 from reseed import SOM, Geometry, MiniSom
+from reseed.geometry.codebooks import RowCodebook
 from reseed.lattice import Lattice
-from reseed.methods.kernels.codebooks import ExplicitCodebook
 
 both_paths = pytest.mark.parametrize("gram", [True, False])
 
@@ -90,9 +90,11 @@ def test_both_paths_give_one_map_the_same_way_round():
 
 
 def test_few_steps_are_drawn_from_all_rows_and_the_default_visits_each():
-    drawn = {row for s in range(20) for row in SOM(steps=50)._order(100, np.random.RandomState(s))}
+    drawn = {
+        row for s in range(20) for row in SOM(steps=50)._order(100, 2, np.random.RandomState(s))
+    }
     assert drawn == set(range(100))
-    assert len(set(SOM()._order(30_000, np.random.RandomState(0)))) == 30_000
+    assert len(set(SOM()._order(30_000, 2, np.random.RandomState(0)))) == 30_000
 
 
 @pytest.mark.parametrize(
@@ -104,7 +106,7 @@ def test_topographic_error_follows_the_lattice(shape, runner_up, error):
     weights = np.full((6, 1), 9.0)
     weights[0], weights[runner_up] = 1, 2
     model = SOM(shape)
-    model._adopt(geometry, Lattice(*shape), ExplicitCodebook(geometry, weights))
+    model._adopt(geometry, Lattice(*shape), RowCodebook(geometry, weights))
     assert (model.topographic_error_, model.quantization_error_) == (error, 1)
 
 

@@ -19,7 +19,7 @@ LATTICES = [
 ]
 
 
-def pull(lattice, sigma):
+def kernel(lattice, sigma):
     """From the nearest of a node's copies, where a torus repeats the map."""
     period = np.array([lattice.rows, lattice.columns * lattice.pitch]) * lattice.toroidal
     shifts = np.array([(i, j) for i in (-1, 0, 1) for j in (-1, 0, 1)]) * period
@@ -34,7 +34,7 @@ def plain_arrangement(X, model):
     assert_array_equal(cdist(X, means).argmin(axis=1), clusters)
     sizes, nodes = np.bincount(clusters), rng.permutation(lattice.n_nodes)
     for sigma in np.geomspace(model.sigma, 1, model.epochs):
-        share = pull(lattice, sigma)[:, nodes] * sizes
+        share = kernel(lattice, sigma)[:, nodes] * sizes
         share /= share.sum(axis=1, keepdims=True)
         distances = cdist(means, share @ means, "sqeuclidean") / (1 - np.minimum(share.T, 0.5)) ** 2
         nodes = linear_sum_assignment(distances * sizes[:, None])[1]
@@ -49,7 +49,7 @@ def plain_batch_map(X, model):
         if not sigma:
             return 1.0 * (np.arange(lattice.n_nodes)[:, None] == node)
         spread = np.array([squared[node == own].mean() for own in node]) / squared.mean()
-        return pull(lattice, sigma)[:, node] * np.sqrt(spread + 1e-3)
+        return kernel(lattice, sigma)[:, node] * np.sqrt(spread + 1e-3)
 
     for sigma in model.schedule():
         mass = shares(sigma).sum(axis=1, keepdims=True)
@@ -88,10 +88,11 @@ def test_the_online_map_is_the_plain_one(kind):
     X, _ = blobs(60, 5)
     model = SOM("3x4", steps=300, sigma=1.3, random_state=0, **kind).fit(X)
     rng, weights = np.random.RandomState(0), online_start(X, model)
-    rng.rand(*weights.shape)
-    for step, x in enumerate(X[model._order(len(X), rng)]):
+    for step, x in enumerate(X[model._order(*X.shape, rng)]):
         decay, winner = 1 + step / 150, cdist([x], weights).argmin()
-        weights += 0.5 / decay * pull(model.lattice_, 1.3 / decay)[winner, :, None] * (x - weights)
+        weights += (
+            0.5 / decay * kernel(model.lattice_, 1.3 / decay)[winner, :, None] * (x - weights)
+        )
     assert_allclose(model.cluster_centers_, weights, atol=1e-9)
 
 
@@ -122,7 +123,7 @@ def test_it_keeps_rare_groups_as_kmeans_does_and_stays_in_order():
     assert np.mean([model.topographic_error_ for model in maps]) < 0.1
 
 
-def test_the_last_blend_is_narrow_where_order_is_cheap_and_wide_where_it_is_not():
+def test_the_last_smoothing_is_narrow_where_order_is_cheap_and_wide_where_it_is_not():
     def maps(X, grid):
         return (BatchSOM(grid, final_sigma=s, random_state=0).fit(X) for s in (None, 0.85))
 

@@ -20,6 +20,7 @@ from reseed.memory import total_memory
 CACHE_VERSION = 2
 MAX_GRAM_SAMPLES = 25_000  # 5 GB
 SMALL_GRAM_SAMPLES = 3_000  # 72 MB, affordable however narrow the data is
+MANY_PASSES_GRAM_SAMPLES = 4_000
 MAX_SAMPLES_PER_FEATURE = 16
 FEATURES_PER_AXIS = 3
 
@@ -75,6 +76,11 @@ class Geometry:
         geometry = cls(X)
         geometry.uses_gram &= geometry.n_samples < flops_per_cell
         return geometry
+
+    def take(self, rows: np.ndarray, *, many_passes: bool = False) -> "Geometry":
+        """Of these rows alone, for one fit. k-means++ makes `many_passes`: one for each centre."""
+        gram = many_passes and len(rows) <= MANY_PASSES_GRAM_SAMPLES
+        return Geometry(self.X[rows], gram=gram, device=self.device)
 
     @property
     def device(self) -> Device:
@@ -169,6 +175,12 @@ class Geometry:
         columns = np.sort(self.remember(f"neighbours {count}", compute), axis=1).ravel()
         starts = np.arange(0, len(columns) + 1, count, dtype=np.int32)
         return csr_array((np.ones(len(columns)), columns, starts), (self.n_samples,) * 2)
+
+
+def bytes_for_fit(n_samples: int, n_features: int, n_prototypes: int) -> int:
+    """Room for the matrix in float64, and twice over for the prototypes and their products."""
+    products = n_prototypes + (n_samples if gram_is_affordable(n_samples, n_features) else 0)
+    return 8 * (n_samples * n_features + 2 * n_prototypes * (n_features + products))
 
 
 def gram_is_affordable(n_samples: int, n_features: int) -> bool:

@@ -12,7 +12,7 @@ from reseed.parallel import split_among_threads
 
 
 class Draw(NamedTuple):
-    """A share of the samples and a share of the features. A seed draws the same for any method."""
+    """A share of the samples and a share of the features. A seed takes the same for any method."""
 
     samples: float = 1
     features: float = 1
@@ -22,7 +22,7 @@ class Draw(NamedTuple):
         return max(round(self.samples * n_samples), 2), max(round(self.features * n_features), 1)
 
     def indices(self, n_samples: int, n_features: int) -> tuple[np.ndarray, np.ndarray]:
-        """The rows and the columns that are drawn, each in their own order."""
+        """The rows and the columns that are sampled, each in their own order."""
         whole = n_samples, n_features
         rows, columns = (
             np.sort(np.random.default_rng([self.seed, axis]).permutation(whole[axis])[:count])
@@ -96,7 +96,7 @@ def _gather(
 
 @njit(cache=True, nogil=True)
 def _centre(part: slice, gram: np.ndarray, means: np.ndarray, mean: float) -> None:
-    """On the mean of the samples that were drawn. The result is exactly symmetric."""
+    """On the mean of the samples that were taken. The result is exactly symmetric."""
     for i in range(part.start, part.stop):
         row, own = gram[i], means[i]
         for j in range(len(row)):

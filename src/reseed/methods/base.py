@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from reseed.geometry import Geometry
 from reseed.geometry.device import CPU, Device
-from reseed.geometry.geometry import gram_is_affordable
+from reseed.geometry.geometry import bytes_for_fit
 from reseed.memory import require_memory
 from reseed.methods.placement import Placement
 from reseed.methods.settings import require_seed
@@ -52,12 +52,9 @@ class Clusterer(ClusterMixin, BaseEstimator):
         """Raise `ReseedError` if the settings are wrong, or wrong for data of this shape."""
         require_seed(getattr(self, "random_state", None))
         self._check_settings(n_samples, n_features)
-        # Room for the matrix in float64, and twice over for the prototypes and their products.
-        m = self.n_prototypes or 0
-        products = m * (m + (n_samples if gram_is_affordable(n_samples, n_features) else 0))
         require_memory(
             f"{type(self).__name__} on {n_samples:,} x {n_features:,}",
-            8 * (n_samples * n_features + 2 * (m * n_features + products)),
+            bytes_for_fit(n_samples, n_features, self.n_prototypes or 0),
             "Use fewer prototypes, or fewer features (data.top_features, data.pca).",
         )
 

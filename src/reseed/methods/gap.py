@@ -4,9 +4,8 @@ import numpy as np
 from scipy.linalg import eigh
 
 from reseed.geometry import Geometry
-from reseed.geometry.geometry import MAX_GRAM_SAMPLES
+from reseed.geometry.voronoi import GramSums
 from reseed.methods.base import PrototypeClusterer, Seed
-from reseed.methods.kernels.centres import GramCentres
 from reseed.methods.kernels.lloyd import kmeans
 from reseed.methods.kernels.valleys import joined_pieces
 from reseed.methods.kmeans import KMeans
@@ -22,6 +21,7 @@ LEAST_CLUSTER_SIZE = 4  # on average
 REFERENCES = 5  # of each shape
 REFERENCE_STEPS = 9  # their curves are smooth in k, and are interpolated
 STARTS, FINAL_STARTS, ITERATIONS = 3, 10, 30
+TALL = 25_000  # with more samples, the final fit too has only STARTS
 SIGNIFICANT = 4  # standard deviations; high, because every k is tried
 
 
@@ -76,7 +76,7 @@ class GapKMeans(PrototypeClusterer):
         self.gaps_, self.deviations_ = _gaps(scores, most if scores.size else 1, rng)
         thresholds = SIGNIFICANT * self.deviations_
         self.n_pieces_ = k = _chosen(self.gaps_, thresholds)
-        starts = FINAL_STARTS if geometry.n_samples <= MAX_GRAM_SAMPLES else STARTS
+        starts = FINAL_STARTS if geometry.n_samples <= TALL else STARTS
         final = KMeans(k, n_init=starts, random_state=rng).fit(geometry)
         is_sharp = k == 1 or self.gaps_[k - 1] - self.gaps_[k - 2] > thresholds[k - 1]
         self.piece_labels_ = np.arange(k, dtype=np.int32) if is_sharp else _joined(geometry, final)
@@ -114,12 +114,12 @@ def _principal_scores(rows: np.ndarray) -> np.ndarray:
 def _gaps(scores: np.ndarray, most: int, rng: np.random.RandomState) -> tuple[np.ndarray, ...]:
     if most == 1:
         return np.zeros(1), np.zeros(1)
-    counts = np.arange(1, most + 1)
+    counts, shape = np.arange(1, most + 1), scores.shape
     steps = np.unique(np.geomspace(2, most, REFERENCE_STEPS).round().astype(int))
     curves = np.array(
         [
-            [_log_inertia(_like(scores, draw(scores.shape)), steps, rng) for _ in range(REFERENCES)]
-            for draw in (rng.standard_normal, rng.random_sample)
+            [_log_inertia(_like(scores, noise(shape)), steps, rng) for _ in range(REFERENCES)]
+            for noise in (rng.standard_normal, rng.random_sample)
         ]
     )
     deviation = np.sqrt(curves.var(axis=1, ddof=1).mean(axis=0) * (1 + 1 / REFERENCES))
@@ -141,5 +141,5 @@ def _log_inertia(scores: np.ndarray, counts: np.ndarray, rng: np.random.RandomSt
     gram = scores @ scores.T
     total = gram.trace()
     tol = 1e-4 * total / scores.size
-    inertia = [kmeans(GramCentres(gram, k), rng, STARTS, ITERATIONS, tol).inertia for k in counts]
+    inertia = [kmeans(GramSums(gram, k), rng, STARTS, ITERATIONS, tol).inertia for k in counts]
     return np.log(np.maximum(inertia, 1e-9 * total))

@@ -8,9 +8,9 @@ import numpy as np
 from reseed.methods.base import Seed
 from reseed.methods.growing import operations
 from reseed.methods.growing.competition import present
-from reseed.methods.growing.graph import pull_by_hops
+from reseed.methods.growing.graph import kernel_by_hops
 from reseed.methods.growing.history import Network
-from reseed.methods.networks import SplittingClusterer, draw
+from reseed.methods.networks import SplittingClusterer, random_rows
 from reseed.methods.settings import require_count, require_positive
 from reseed.outputs import Chain, Output
 
@@ -62,12 +62,12 @@ class GeSOM(SplittingClusterer):
         rules = self.rules
         busy = max(4, rules.busy * np.sqrt(len(samples)), 3 * len(samples) / MOST_NEURONS)
         idle = max(1, rules.idle * busy)
-        weights, linked = draw(samples, 2, rng), ~np.eye(2, dtype=bool)
+        weights, linked = random_rows(samples, 2, rng), ~np.eye(2, dtype=bool)
         yield Network(weights.copy(), linked.copy())
         schedule = (np.linspace(*ends, self.epochs) for ends in (rules.rates, rules.sigmas))
         for epoch, (rate, sigma) in enumerate(zip(*schedule, strict=True)):
-            order = rng.permutation(len(samples))
-            wins, _, last_won = present(samples, order, weights, pull_by_hops(linked, sigma), rate)
+            order, kernel = rng.permutation(len(samples)), kernel_by_hops(linked, sigma)
+            wins, _, last_won = present(samples, order, weights, kernel, rate)
 
             alive = operations.prune(weights, linked, wins, float(idle))
             weights, linked, wins, last_won = _survivors(alive, weights, linked, wins, last_won)

@@ -7,7 +7,7 @@ import numpy as np
 from reseed.methods.base import Seed
 from reseed.methods.growing.gas import INSERT_EVERY, Gas, adapt
 from reseed.methods.growing.history import Network
-from reseed.methods.networks import SplittingClusterer, draw, shuffled_steps
+from reseed.methods.networks import SplittingClusterer, random_rows, shuffled_steps
 from reseed.methods.settings import require_count
 
 __all__ = ["GNG"]
@@ -52,7 +52,7 @@ class GNG(SplittingClusterer):
         capacity = self._capacity(len(samples))
         steps = max(30 * len(samples), 400 * capacity)
         per_epoch = INSERT_EVERY * -(-steps // (EPOCHS * INSERT_EVERY))
-        gas = Gas.start(draw(samples, 2, rng), capacity)
+        gas = Gas.start(random_rows(samples, 2, rng), capacity)
         yield Network(*gas.network())
         orders = shuffled_steps(len(samples), EPOCHS * per_epoch, rng).reshape(EPOCHS, -1)
         for epoch, order in enumerate(orders):

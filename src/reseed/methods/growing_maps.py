@@ -6,20 +6,20 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from reseed.geometry import Geometry
+from reseed.geometry.codebooks import RowCodebook
 from reseed.lattice import Lattice
 from reseed.methods.base import Seed
 from reseed.methods.growing.competition import present
 from reseed.methods.growing.history import Network
-from reseed.methods.kernels.codebooks import ExplicitCodebook
 from reseed.methods.kernels.nearest import nearest_prototypes
 from reseed.methods.maps import MapClusterer
-from reseed.methods.networks import GrowingClusterer, draw, shuffled_steps
+from reseed.methods.networks import GrowingClusterer, random_rows, shuffled_steps
 from reseed.methods.settings import require_count
 
 __all__ = ["GSOM", "GrowingGrid"]
 
 FINAL_STEPS, FINAL_EPOCHS = 20_000, 20
-LEAST_PULL = 0.01
+KERNEL_CUTOFF = 0.01
 MOST_NODES = 4096
 
 
@@ -39,7 +39,7 @@ class GrowingMap(GrowingClusterer, MapClusterer):
 
     def _fit(self, geometry: Geometry) -> None:
         weights = self._run(geometry).centred_features(self.history_.last.weights)
-        self._adopt(geometry, self.lattice_, ExplicitCodebook(geometry, weights))
+        self._adopt(geometry, self.lattice_, RowCodebook(geometry, weights))
         # Spare nodes converge on the same sample. Rounding must choose as it will in `predict`.
         self.labels_ = nearest_prototypes(geometry.X, self.cluster_centers_)
 
@@ -69,7 +69,7 @@ class GSOM(GrowingMap):
         require_count("grid", self.grid, int(MOST_NODES**0.5), least=2)
 
     def _stages(self, samples: np.ndarray, rng: np.random.RandomState) -> Iterator[np.ndarray]:
-        yield (grid := draw(samples, 4, rng).reshape(2, 2, -1))
+        yield (grid := random_rows(samples, 4, rng).reshape(2, 2, -1))
         while True:
             order = shuffled_steps(len(samples), max(len(samples), 20 * len(grid) ** 2), rng)
             _train(grid, samples, order, "euclidean", rate=0.1, sigma=1)
@@ -105,7 +105,7 @@ class GrowingGrid(GrowingMap):
         require_count("nodes", self.nodes, MOST_NODES, least=4)
 
     def _stages(self, samples: np.ndarray, rng: np.random.RandomState) -> Iterator[np.ndarray]:
-        yield (grid := draw(samples, 4, rng).reshape(2, 2, -1))
+        yield (grid := random_rows(samples, 4, rng).reshape(2, 2, -1))
         while (size := grid.shape[0] * grid.shape[1]) < self.nodes:
             order = shuffled_steps(len(samples), 30 * size, rng)
             wins = _train(grid, samples, order, "cityblock", rate=0.05, sigma=0.9)
@@ -119,8 +119,8 @@ def _train(
     """In place. Returns each node's wins."""
     positions = Lattice(*grid.shape[:2]).positions
     squared = cdist(positions, positions, metric) ** 2 / (2 * sigma**2)
-    pull = np.exp(-squared, out=np.zeros_like(squared), where=squared < -np.log(LEAST_PULL))
-    return present(samples, order, grid.reshape(len(positions), -1), pull, rate).wins
+    kernel = np.exp(-squared, out=np.zeros_like(squared), where=squared < -np.log(KERNEL_CUTOFF))
+    return present(samples, order, grid.reshape(len(positions), -1), kernel, rate).wins
 
 
 def _fine_tune(

@@ -6,9 +6,9 @@ import numpy as np
 
 from reseed.methods.base import Seed
 from reseed.methods.growing.competition import present
-from reseed.methods.growing.graph import edges, pull_by_hops
+from reseed.methods.growing.graph import edges, kernel_by_hops
 from reseed.methods.growing.history import Network
-from reseed.methods.networks import SplittingClusterer, draw
+from reseed.methods.networks import SplittingClusterer, random_rows
 from reseed.methods.settings import require_count, require_positive
 
 __all__ = ["IGG"]
@@ -50,13 +50,14 @@ class IGG(SplittingClusterer):
     def _grow(self, samples: np.ndarray, rng: np.random.RandomState) -> Iterator[Network]:
         cells = {cell: neuron for neuron, cell in enumerate([0, 1, 1j, 1 + 1j])}
         adjacent = _adjacent(cells)
-        weights, linked = draw(samples, 4, rng), adjacent.copy()
+        weights, linked = random_rows(samples, 4, rng), adjacent.copy()
         yield Network(weights, linked)
         for rate in np.linspace(*RATES, self.epochs):
             order = rng.permutation(len(samples))
-            errors = present(samples, order, weights, pull_by_hops(linked, SIGMA), rate).errors
+            errors = present(samples, order, weights, kernel_by_hops(linked, SIGMA), rate).errors
             if len(weights) < NEURONS_PER_ROOT * np.sqrt(len(samples)):
-                weights, linked = _extend(cells, weights, linked, errors, draw(samples, 4, rng))
+                some = random_rows(samples, 4, rng)
+                weights, linked = _extend(cells, weights, linked, errors, some)
                 adjacent = _adjacent(cells)
             a, b = edges(adjacent).T
             lengths, held = np.linalg.norm(weights[a] - weights[b], axis=1), linked[a, b]

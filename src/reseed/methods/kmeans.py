@@ -1,8 +1,8 @@
 """K-means."""
 
 from reseed.geometry import Geometry
+from reseed.geometry.voronoi import voronoi_sums
 from reseed.methods.base import PrototypeClusterer, Seed
-from reseed.methods.kernels.centres import Centres, GramCentres, RowCentres
 from reseed.methods.kernels.lloyd import kmeans
 from reseed.methods.settings import require_clusters, require_count, require_positive
 
@@ -62,13 +62,9 @@ class KMeans(PrototypeClusterer):
         return {"inertia": self.inertia_, "iterations": self.n_iter_}
 
     def _fit(self, geometry: Geometry) -> None:
-        centres: Centres
-        if geometry.uses_gram:
-            centres = GramCentres(geometry.gram, self.n_clusters)
-        else:
-            centres = RowCentres(geometry.centred, geometry.squared_norms, self.n_clusters)
+        cells = voronoi_sums(geometry, self.n_clusters)
         tol = self.tol * geometry.squared_norms.mean() / geometry.n_features
-        found = kmeans(centres, self._rng(), self.n_init, self.max_iter, tol)
+        found = kmeans(cells, self._rng(), self.n_init, self.max_iter, tol)
         self.labels_, self.inertia_, self.n_iter_, vectors = found
         self._compute_centers = lambda: geometry.centred.mean + vectors(geometry.centred)
 

@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from reseed.geometry import Geometry
+from reseed.geometry.codebooks import Prototypes
 from reseed.lattice import Grid, Lattice
 from reseed.methods.base import PrototypeClusterer
-from reseed.methods.kernels.codebooks import Prototypes
 from reseed.outputs import Map, Output
 
 
@@ -40,7 +40,7 @@ class MapClusterer(PrototypeClusterer):
 
     def _adopt(self, geometry: Geometry, lattice: Lattice, codebook: Prototypes) -> np.ndarray:
         """Take a trained codebook as the result. Returns the prototypes' Gram matrix."""
-        matches, inner_products = codebook.survey()
+        matches, inner_products = codebook.search_bmus()
         distances = np.sqrt(np.maximum(geometry.squared_norms + matches.score, 0))
         self.lattice_, self.labels_ = lattice, matches.best
         self.quantization_error_ = float(distances.mean())
@@ -71,7 +71,7 @@ class FixedMap(MapClusterer):
 
 
 def _planes(geometry: Geometry, lattice: Lattice, codebook: Prototypes) -> tuple[np.ndarray, ...]:
-    """Only a study draws these, and finding the features can cost more than the fit."""
+    """Only a study plots these, and finding the features can cost more than the fit."""
     features = geometry.leading_features
     planes = codebook.vectors(features).T.reshape(-1, *lattice.shape)
     return planes.astype(np.float32), features

@@ -5,8 +5,8 @@ import numpy as np
 
 from reseed.errors import DoesNotFit, ReseedError
 from reseed.geometry import Geometry
+from reseed.geometry.codebooks import Codebook, RowCodebook
 from reseed.lattice import Lattice
-from reseed.methods.kernels.codebooks import Codebook, ExplicitCodebook
 from reseed.methods.som import SOM
 
 __all__ = ["MiniSom"]
@@ -28,23 +28,24 @@ class MiniSom(SOM):
             )
 
     def _train(self, geometry: Geometry, lattice: Lattice) -> Codebook:
-        X = geometry.X.astype(np.float64, copy=False)
+        X, seed = geometry.X.astype(np.float64, copy=False), self._integer_seed()
         model = minisom.MiniSom(
             *lattice.shape,
             geometry.n_features,
             sigma=self._first_sigma(),
             learning_rate=self.learning_rate,
             topology=self.lattice,
-            random_seed=self._integer_seed(),
+            random_seed=seed,
         )
         model.pca_weights_init(X)
         steps = self._n_steps(len(X))
         if steps < len(X):  # MiniSom alone would never see the rows past its step count
-            model.train(X[self._order(len(X), model._random_generator)], steps)
+            order = self._order(len(X), geometry.n_features, np.random.RandomState(seed))
+            model.train(X[order], steps)
         else:
             model.train(X, steps, random_order=True)
         weights = model.get_weights().reshape(lattice.n_nodes, -1)
-        return ExplicitCodebook(geometry, weights - geometry.centred.mean)
+        return RowCodebook(geometry, weights - geometry.centred.mean)
 
     def _flops_per_cell(self, n_samples: int) -> float:
         return 0

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from reseed.geometry import CentredRows, Geometry
+from reseed.geometry.coordinates import Coordinates
+from reseed.geometry.matching import match_rows
 from reseed.methods.base import PrototypeClusterer
 from reseed.methods.growing.graph import edges
 from reseed.methods.growing.history import History, Network
-from reseed.methods.growing.space import Space
-from reseed.methods.kernels.nearest import match_rows
 from reseed.methods.placement import Placement
 from reseed.outputs import Output
 
@@ -27,8 +27,8 @@ class GrowingClusterer(PrototypeClusterer):
         """The network at the start, and after each epoch."""
         raise NotImplementedError
 
-    def _run(self, geometry: Geometry) -> Space:
-        space = Space(geometry)
+    def _run(self, geometry: Geometry) -> Coordinates:
+        space = Coordinates(geometry)
         self.history_ = History(space, self._grow(space.samples, self._rng()))
         return space
 
@@ -66,13 +66,12 @@ class SplittingClusterer(GrowingClusterer):
         self._compute_centers = lambda: mean + space.centred_features(weights[kept])
 
 
-def draw(samples: np.ndarray, count: int, rng: np.random.RandomState) -> np.ndarray:
-    """Random samples, as the first neurons."""
+def random_rows(samples: np.ndarray, count: int, rng: np.random.RandomState) -> np.ndarray:
+    """Without replacement, if there are enough."""
     return samples[rng.choice(len(samples), count, replace=len(samples) < count)]
 
 
 def shuffled_steps(n_samples: int, steps: int, rng: np.random.RandomState) -> np.ndarray:
     """One fresh permutation of the samples after another."""
-    return np.concatenate([rng.permutation(n_samples) for _ in range(-(-steps // n_samples))])[
-        :steps
-    ]
+    epochs = [rng.permutation(n_samples) for _ in range(-(-steps // n_samples))]
+    return np.concatenate(epochs)[:steps]

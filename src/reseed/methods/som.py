@@ -1,25 +1,19 @@
 """The online self-organizing map."""
 
-from contextlib import nullcontext
-
 import numpy as np
 
 from reseed.geometry import Geometry, spans
-from reseed.geometry.device import CPU
+from reseed.geometry.codebooks import Codebook, planar_codebook
 from reseed.lattice import Grid, Lattice
 from reseed.methods.base import Seed
-from reseed.methods.kernels.codebooks import Codebook, ExplicitCodebook, SpanCodebook
 from reseed.methods.kernels.online import train_online
 from reseed.methods.maps import FixedMap
 from reseed.methods.settings import require_count, require_positive
-from reseed.parallel import one_blas_thread
 
 __all__ = ["SOM"]
 
 DEFAULT_STEPS = 20_000
 MAX_STEPS = 100_000_000
-REMEMBERED_SAMPLES = 1_500
-SHORT_BLOCK, LONG_BLOCK = 32, 128
 
 
 class SOM(FixedMap):
@@ -76,24 +70,21 @@ class SOM(FixedMap):
         self._adopt(geometry, lattice, self._train(geometry, lattice))
 
     def _train(self, geometry: Geometry, lattice: Lattice) -> Codebook:
-        rng = self._rng()
-        for piece in spans(lattice.n_nodes, geometry.n_features, 2**16):
-            # MiniSom draws random weights first, even when a PCA start replaces them.
-            rng.random_sample((piece.stop - piece.start) * geometry.n_features)
-        order = self._order(geometry.n_samples, rng)
+        order = self._order(geometry.n_samples, geometry.n_features, self._rng())
         decay = 1 + np.arange(len(order)) / (len(order) / 2)
         sigmas, rates = self._first_sigma() / decay, self.learning_rate / decay
 
         plane = start_plane(lattice)
         norms = plane**2 @ (geometry.principal_axes**2).sum(axis=1)
-        codebook, block = _start(geometry, plane)
-        # The products of a short block are done before a second thread would have woken.
-        with one_blas_thread() if block == SHORT_BLOCK else nullcontext():
-            train_online(codebook, norms, lattice, order, sigmas, rates, block)
+        codebook = planar_codebook(geometry, plane)
+        train_online(codebook, norms, lattice, order, sigmas, rates)
         return codebook
 
-    def _order(self, n_samples: int, rng: np.random.RandomState) -> np.ndarray:
-        """MiniSom's order, except that too few steps are drawn from all rows, not the first."""
+    def _order(self, n_samples: int, n_features: int, rng: np.random.RandomState) -> np.ndarray:
+        """MiniSom's order, except that too few steps are sampled from all rows, not the first."""
+        for piece in spans(self._lattice().n_nodes, n_features, 2**16):
+            # MiniSom samples random weights first, even when a PCA start replaces them.
+            rng.random_sample((piece.stop - piece.start) * n_features)
         steps = self._n_steps(n_samples)
         return rng.permutation(np.arange(max(steps, n_samples)) % n_samples)[:steps]
 
@@ -110,15 +101,3 @@ class SOM(FixedMap):
 def start_plane(lattice: Lattice) -> np.ndarray:
     """(n_nodes, 2): each node's start along the two principal axes, from -1 to 1."""
     return 2 * lattice.positions / np.maximum(np.array(lattice.shape) - 1, 1) - 1
-
-
-def _start(geometry: Geometry, plane: np.ndarray) -> tuple[Codebook, int]:
-    """The cheaper codebook for this data, and the steps per block that suit it."""
-    remembered = min(geometry.n_samples, REMEMBERED_SAMPLES)
-    if not geometry.uses_gram or 3 * geometry.n_features / geometry.device.speedup < remembered:
-        block = SHORT_BLOCK if geometry.n_features < 200 and geometry.device is CPU else LONG_BLOCK
-        return ExplicitCodebook(geometry, plane @ geometry.principal_axes), block
-    scores = geometry.principal_scores
-    variances = (scores**2).sum(axis=0)
-    axes = scores / np.where(variances > 0, variances, 1)  # as combinations of the samples
-    return SpanCodebook(geometry, axes @ plane.T), LONG_BLOCK

@@ -5,12 +5,11 @@ from functools import cache
 import numpy as np
 
 from reseed.geometry import Geometry
-from reseed.geometry.geometry import MAX_GRAM_SAMPLES
+from reseed.geometry.codebooks import RowCodebook
 from reseed.lattice import READABLE_ERROR, Grid
 from reseed.methods.base import Seed
 from reseed.methods.kernels.arranging import arrange
 from reseed.methods.kernels.batch import BatchMap
-from reseed.methods.kernels.codebooks import ExplicitCodebook
 from reseed.methods.kmeans import KMeans
 from reseed.methods.maps import FixedMap
 from reseed.methods.settings import require_count, require_positive
@@ -19,6 +18,7 @@ __all__ = ["BatchSOM"]
 
 ORDERED_SIGMA = 1.0  # where the annealing ends
 NARROWEST_SIGMA = 0.6  # of the rounds
+TALL = 25_000  # with more samples, K-means takes only some
 START_SAMPLES, START_PER_NODE, START_ITERATIONS = 4_000, 10, 10
 USUAL_FINAL_SIGMA, NARROWER, WIDER = 0.85, (0.7, 0.6, 0.5, 0.4), (1.0, 1.2)
 MOVES_PER_ERROR = 4  # samples that may leave their cluster, to spare one topographic error
@@ -93,11 +93,7 @@ class BatchSOM(FixedMap):
     def _fit(self, geometry: Geometry) -> None:
         lattice, rng = self._lattice(), self._rng()
         rows = _some_rows(geometry.n_samples, self.max_samples, rng)
-        part = (
-            geometry
-            if rows is None
-            else Geometry(geometry.X[rows], gram=False, device=geometry.device)
-        )
+        part = geometry if rows is None else geometry.take(rows)
         trained = BatchMap(part, lattice, _first_clusters(part, lattice.n_nodes, rng))
         trained.place(0)
         sizes = np.bincount(trained.member, minlength=lattice.n_nodes)
@@ -112,7 +108,7 @@ class BatchSOM(FixedMap):
             self._adopt(geometry, lattice, trained)
         else:
             weights = trained.vectors() - geometry.centred.mean
-            self._adopt(geometry, lattice, ExplicitCodebook(geometry, weights))
+            self._adopt(geometry, lattice, RowCodebook(geometry, weights))
 
     def _first_sigma(self) -> float:
         return self._lattice().reach / 3 if self.sigma is None else self.sigma
@@ -122,12 +118,12 @@ class BatchSOM(FixedMap):
 
 
 def _best_final_sigma(trained: BatchMap) -> float:
-    """A wider blend orders the map, and moves more samples out of the clusters that it found."""
+    """A wider kernel orders the map, and moves more samples out of the clusters that it found."""
 
     @cache
     def trial(sigma: float) -> tuple[bool, float]:
         trained.place(sigma)
-        matches, _ = trained.survey()
+        matches, _ = trained.search_bmus()
         error = 1 - trained.lattice.touch(matches.best, matches.second).mean()
         moved = np.mean(matches.best != trained.member)
         return error > READABLE_ERROR, error + moved / MOVES_PER_ERROR
@@ -149,11 +145,10 @@ def _some_rows(n_samples: int, most: int, rng: np.random.RandomState) -> np.ndar
 def _first_clusters(geometry: Geometry, n_nodes: int, rng: np.random.RandomState) -> np.ndarray:
     """By K-means, of a sample if the data is tall. The other rows get -1."""
     member, rows = np.full(geometry.n_samples, -1, np.int32), None
-    if geometry.n_samples > MAX_GRAM_SAMPLES:
+    if geometry.n_samples > TALL:
         rows = _some_rows(geometry.n_samples, max(START_SAMPLES, START_PER_NODE * n_nodes), rng)
     if rows is not None:
-        few = len(rows) <= START_SAMPLES  # then k-means++ is quicker on their Gram matrix
-        geometry = Geometry(geometry.X[rows], gram=few, device=geometry.device)
+        geometry = geometry.take(rows, many_passes=True)
     start = KMeans(min(n_nodes, geometry.n_samples), max_iter=START_ITERATIONS, random_state=rng)
     member[slice(None) if rows is None else rows] = start.fit_predict(geometry)
     return member

@@ -1,9 +1,9 @@
 """A map whose nodes are merged into a few clusters."""
 
 from reseed.geometry import Geometry
+from reseed.geometry.voronoi import GramSums
 from reseed.lattice import Grid
 from reseed.methods.base import Seed
-from reseed.methods.kernels.centres import GramCentres
 from reseed.methods.kernels.lloyd import kmeans
 from reseed.methods.kmeans import KMeans
 from reseed.methods.placement import Placement
@@ -84,7 +84,7 @@ class SuperSOM(SOM):
         mean_variance = (gram.diagonal().mean() - gram.mean()) / geometry.n_features
         merger = self._merger()
         self.node_labels_, self.codebook_inertia_, _, _ = kmeans(
-            GramCentres(gram, self.n_clusters),
+            GramSums(gram, self.n_clusters),
             self._rng(),
             self.n_init,
             merger.max_iter,

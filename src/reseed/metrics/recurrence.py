@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from scipy.spatial.distance import squareform
 
+from reseed.coassignment import by_coassignment
 from reseed.metrics.agreement import grouped
 from reseed.metrics.partitions import LEFT_OUT, NOISE
 
@@ -42,7 +44,8 @@ def co_association(partitions: np.ndarray) -> np.ndarray:
     """
     seen = (partitions != LEFT_OUT).astype(np.float32)
     drawn = seen.T @ seen
-    shares = _together(np.ascontiguousarray(partitions.T)) / np.where(drawn, drawn, np.nan)
+    together = by_coassignment(np.ascontiguousarray(partitions.T), np.arange(len(partitions) + 1.0))
+    shares = squareform(together) / np.where(drawn, drawn, np.nan)
     np.fill_diagonal(shares, 1)
     return shares
 
@@ -102,15 +105,3 @@ def _count(own: np.ndarray, votes: np.ndarray, n_codes: int) -> tuple[np.ndarray
         for vote in ballot:
             counts[vote] = 0
     return consistency, consensus
-
-
-@njit(cache=True)
-def _together(labels: np.ndarray) -> np.ndarray:
-    counts = np.zeros((len(labels), len(labels)))
-    for i, first in enumerate(labels):
-        for j in range(i):
-            second, count = labels[j], 0
-            for run in range(len(first)):
-                count += (first[run] == second[run]) & (first[run] >= 0)
-            counts[i, j] = counts[j, i] = count
-    return counts

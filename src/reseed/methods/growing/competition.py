@@ -51,10 +51,10 @@ def attract(columns: np.ndarray, neuron: int, sample: np.ndarray, gain: float) -
 
 @njit(cache=True)
 def present(
-    samples: np.ndarray, order: np.ndarray, weights: np.ndarray, pull: np.ndarray, rate: float
+    samples: np.ndarray, order: np.ndarray, weights: np.ndarray, kernel: np.ndarray, rate: float
 ) -> Activity:
-    """Each sample in turn moves neuron j towards itself by `rate * pull[winner, j]`, in place."""
-    starts, movers = lists(pull)
+    """Each sample in turn moves neuron j towards itself by `rate * kernel[winner, j]`, in place."""
+    starts, movers = lists(kernel)
     columns, squared = np.ascontiguousarray(weights.T), np.empty(len(weights))
     wins, last_won = np.zeros(len(weights), np.int64), np.zeros(len(weights), np.int64)
     errors = np.zeros(len(weights))
@@ -66,7 +66,7 @@ def present(
         errors[winner] += squared[winner]
         last_won[winner] = index
         for entry in range(starts[winner], starts[winner + 1]):
-            attract(columns, movers[entry], sample, rate * pull[winner, movers[entry]])
+            attract(columns, movers[entry], sample, rate * kernel[winner, movers[entry]])
     for j in range(len(weights)):
         for f in range(len(columns)):
             weights[j, f] = columns[f, j]

@@ -63,17 +63,17 @@ def components(linked: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True)
-def pull_by_hops(linked: np.ndarray, sigma: float) -> np.ndarray:
+def kernel_by_hops(linked: np.ndarray, sigma: float) -> np.ndarray:
     """The Gaussian neighbourhood over the graph. Beyond 2.5 sigma nothing moves."""
     reach = max(1, round(2.5 * sigma))
     gaussian = np.exp(-(np.arange(reach + 1.0) ** 2) / (2 * sigma**2))
     starts, columns = lists(linked)
-    pull = np.zeros(linked.shape)
+    kernel = np.zeros(linked.shape)
     hops, queue = np.full(len(linked), -1), np.empty(len(linked), np.int64)
     for winner in range(len(linked)):
         for neuron in queue[: _spread(starts, columns, winner, reach, hops, queue)]:
-            pull[winner, neuron], hops[neuron] = gaussian[hops[neuron]], -1
-    return pull
+            kernel[winner, neuron], hops[neuron] = gaussian[hops[neuron]], -1
+    return kernel
 
 
 @njit(cache=True)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reseed.geometry.coordinates import Coordinates
 from reseed.methods.growing.graph import components, edges
-from reseed.methods.growing.space import Space
 from reseed.outputs import Growth
 
-SPACING = 1.2  # of the epochs that are drawn
-MOST_DRAWN_SAMPLES = 2000
+SPACING = 1.2  # of the epochs that are plotted
+MOST_PLOTTED_SAMPLES = 2000
 
 
 class Network(NamedTuple):
@@ -21,7 +21,7 @@ class Network(NamedTuple):
 class History:
     """Consumes the network of each epoch, from epoch 0. Frames thin out, as change does."""
 
-    def __init__(self, space: Space, epochs: Iterable[Network]) -> None:
+    def __init__(self, space: Coordinates, epochs: Iterable[Network]) -> None:
         counts, frames, due = [], {}, 0.0
         for epoch, network in enumerate(epochs):
             parts = components(network.linked)
@@ -33,9 +33,9 @@ class History:
         self.curves = dict(zip(("neurons", "subnetworks"), np.transpose(counts), strict=True))
 
         points, groups, links = zip(*frames.values(), strict=True)
-        drawn = np.random.default_rng(0).permutation(len(space.samples))[:MOST_DRAWN_SAMPLES]
+        plotted = np.random.default_rng(0).permutation(len(space.samples))[:MOST_PLOTTED_SAMPLES]
         self.growth = Growth(
-            samples=space.on_paper(space.samples[drawn]),
+            samples=space.projected(space.samples[plotted]),
             epochs=np.array(list(frames)),
             sizes=np.array([[*map(len, points)], [*map(len, links)]]),
             neurons=np.vstack(points),
@@ -45,5 +45,5 @@ class History:
         )
 
 
-def _frame(space: Space, network: Network, parts: np.ndarray) -> tuple[np.ndarray, ...]:
-    return space.on_paper(network.weights), parts, edges(network.linked)
+def _frame(space: Coordinates, network: Network, parts: np.ndarray) -> tuple[np.ndarray, ...]:
+    return space.projected(network.weights), parts, edges(network.linked)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from reseed.lattice import Lattice
-from reseed.methods.kernels.neighbourhood import gaussian_mean, without_own_pull
+from reseed.methods.kernels.neighbourhood import gaussian_smoother, leave_one_out_factor
 
 # The cheapest assignment takes cubic time, so only the last epochs of smaller maps get it.
 EXACT_EPOCHS, MOST_EXACT = 3, 1024
@@ -24,12 +24,12 @@ def arrange(
     held, nodes = np.flatnonzero(sizes), rng.permutation(lattice.n_nodes)
     for left, sigma in zip(range(len(sigmas), 0, -1), sigmas, strict=True):
         cluster = np.argsort(nodes)
-        blend = gaussian_mean(lattice, sigma, sizes[cluster], np.ones(lattice.n_nodes))
-        shares = blend(np.eye(lattice.n_nodes))
-        products = blend(inner_products[np.ix_(cluster, cluster)])
+        smooth = gaussian_smoother(lattice, sigma, sizes[cluster], np.ones(lattice.n_nodes))
+        shares = smooth(np.eye(lattice.n_nodes))
+        products = smooth(inner_products[np.ix_(cluster, cluster)])
         norms = (products * shares).sum(axis=1, keepdims=True)
         distances = norms - 2 * products + inner_products.diagonal()[cluster]
-        costs = (distances * without_own_pull(shares)).T[nodes[held]] * sizes[held, None]
+        costs = (distances * leave_one_out_factor(shares)).T[nodes[held]] * sizes[held, None]
         exactly = left <= EXACT_EPOCHS and len(costs) <= MOST_EXACT
         chosen = linear_sum_assignment(costs)[1] if exactly else _greedily(costs)
         nodes[sizes == 0], nodes[held] = np.setdiff1d(nodes, chosen), chosen

@@ -3,14 +3,14 @@
 from functools import partial
 
 import numpy as np
+from numba import njit
 
 from reseed.geometry import Geometry
-from reseed.geometry.device import Array
+from reseed.geometry.device import CPU, Array, Device
+from reseed.geometry.matching import Matches, joined, match
+from reseed.geometry.voronoi import Smoother, membership, voronoi_sums
 from reseed.lattice import Lattice
-from reseed.methods.kernels.nearest import Matches, joined, match, nearest_stretched
-from reseed.methods.kernels.neighbourhood import Blend, gaussian_mean, without_own_pull
-from reseed.methods.kernels.pools import GramPools, Pools, RowPools
-from reseed.methods.kernels.sums import membership
+from reseed.methods.kernels.neighbourhood import gaussian_smoother, leave_one_out_factor
 
 LEAST_SPREAD = 1e-3  # as a share of the mean squared distance
 
@@ -20,19 +20,16 @@ class BatchMap:
 
     def __init__(self, geometry: Geometry, lattice: Lattice, member: np.ndarray) -> None:
         """`member` is each sample's first node, or -1 to give it the nearest."""
-        self.geometry, self.lattice = geometry, lattice
-        flops_per_sample = geometry.n_features * lattice.n_nodes / geometry.device.speedup
-        on_gram = geometry.uses_gram and 2 * geometry.n_samples < flops_per_sample
-        self.pools: Pools = (GramPools if on_gram else RowPools)(geometry, lattice.n_nodes)
-        self.member = member
+        self.geometry, self.lattice, self.member = geometry, lattice, member
+        self.cells = voronoi_sums(geometry, lattice.n_nodes, smoothed=True)
         self.distances = np.ones(geometry.n_samples)  # squared, in the last epoch with a width
         self.epoch(0)
 
     def renumber(self, nodes: np.ndarray) -> None:
         """Move the samples of each node m to `nodes[m]`."""
         nodes = nodes.astype(np.int32)
-        self.member, self.pools.member = nodes[self.member], nodes[self.pools.member]
-        self.pools.sums = self.pools.sums[np.argsort(nodes)]
+        self.member = nodes[self.member]
+        self.cells.renumber(nodes)
 
     def epoch(self, sigma: float) -> None:
         """Place the nodes, then give each sample its nearest. With no width this is K-means.
@@ -40,51 +37,89 @@ class BatchMap:
         With one, a sample is measured against each node as it would lie without that sample.
         """
         self.place(sigma)
-        self._surveys: dict[float, Matches] = {}  # of the members that this epoch leaves, by width
-        squared = np.where(self.held, self.inner_products.diagonal(), np.inf)
+        self._bmus: dict[float, Matches] = {}  # of the members that this epoch leaves, by width
+        squared = self.inner_products.diagonal().copy()
         if not sigma:
-            self.member = self.pools.nearest(self.blend, squared)
+            held = np.flatnonzero(self.counts)
+            self.cells.set_centres(held, 1 / self.counts[held], squared[held])
+            self.member = held.astype(np.int32)[self.cells.nearest()]
             return
-        device = self.pools.device
+        device, sample_norms = self.cells.device, self.geometry.squared_norms
         norms = device.put(squared)
-        stretch = device.put(without_own_pull(self.blend(np.eye(self.lattice.n_nodes))))
-        sample_norms = self.geometry.squared_norms
+        stretch = device.put(leave_one_out_factor(self.smooth(np.eye(self.lattice.n_nodes))))
 
         def search(piece: slice, products: Array) -> tuple[np.ndarray, np.ndarray]:
             own = sample_norms[piece], stretch, self.member[piece]
             return nearest_stretched(products, norms, *own, device)
 
-        found = zip(*self.pools.each(self.blend, search), strict=True)
+        found = zip(*self.cells.each(self.smooth, search), strict=True)
         self.member, self.distances = map(np.concatenate, found)
 
     def place(self, sigma: float) -> None:
-        """The nodes become the `blend` of the pools. With no width, only those that are `held`.
+        """The nodes become the smoothed Voronoi sums, or with no width their own samples' means.
 
-        A pool weighs by the root of its samples' mean squared distance, which draws nodes out of
+        A cell weighs by the root of its samples' mean squared distance, which moves nodes out of
         dense regions, where a plain map spends most of them, towards sparse ones.
         """
-        self.sigma = sigma
-        self.pools.regroup(self.member)
+        self.cells.regroup(self.member)
         members = membership(self.member, self.lattice.n_nodes)
-        counts = members.sum(axis=1)
-        self.held = (counts > 0) | (sigma > 0)
-        self.blend: Blend = partial(np.multiply, 1 / np.maximum(counts, 1)[:, None])
+        self.sigma, self.counts = sigma, members.sum(axis=1)
+        sizes = np.maximum(self.counts, 1)
+        self.smooth: Smoother = partial(np.multiply, 1 / sizes[:, None])
         if sigma:
-            spread = members @ self.distances / np.maximum(counts, 1) / (self.distances.mean() or 1)
-            self.blend = gaussian_mean(self.lattice, sigma, np.sqrt(spread + LEAST_SPREAD), counts)
-        self.inner_products = self.blend(
-            np.ascontiguousarray(self.blend(self.pools.inner_products()).T)
-        )
+            spread = members @ self.distances / sizes / (self.distances.mean() or 1)
+            weights = np.sqrt(spread + LEAST_SPREAD)
+            self.smooth = gaussian_smoother(self.lattice, sigma, weights, self.counts)
+        one_side = self.smooth(self.cells.inner_products())
+        self.inner_products = self.smooth(np.ascontiguousarray(one_side.T))
 
-    def survey(self) -> tuple[Matches, np.ndarray]:
-        if self.sigma not in self._surveys:
-            device = self.pools.device
+    def search_bmus(self) -> tuple[Matches, np.ndarray]:
+        if self.sigma not in self._bmus:
+            device = self.cells.device
             norms = device.put(self.inner_products.diagonal().copy())
-            pieces = self.pools.each(self.blend, lambda _, products: match(products, norms, device))
-            self._surveys[self.sigma] = joined(pieces)
-        return self._surveys[self.sigma], self.inner_products
+            found = self.cells.each(self.smooth, lambda _, products: match(products, norms, device))
+            self._bmus[self.sigma] = joined(found)
+        return self._bmus[self.sigma], self.inner_products
 
     def vectors(self, features: np.ndarray | None = None) -> np.ndarray:
         rows, members = self.geometry.centred, membership(self.member, self.lattice.n_nodes)
         rows = rows if features is None else rows.narrowed(features)
-        return rows.mean + self.blend(rows.combined(members.T))
+        return rows.mean + self.smooth(rows.combined(members.T))
+
+
+def nearest_stretched(
+    products: Array,
+    norms: Array,
+    sample_norms: np.ndarray,
+    stretch: Array,
+    old: np.ndarray,
+    device: Device,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each sample's node and squared distance, which counts `stretch[node, old node]` times."""
+    if device is CPU:
+        return _nearest_stretched(np.ascontiguousarray(products), norms, sample_norms, stretch, old)
+    distances = (device.put(sample_norms) + norms[:, None] - 2 * products).clip(min=0)
+    distances *= stretch[:, device.put(old.astype(np.int64))]
+    best = distances.argmin(0)
+    lowest = distances[best, device.put(np.arange(len(old)))]
+    return device.get(best).astype(np.int32), device.get(lowest)
+
+
+@njit(cache=True, nogil=True)
+def _nearest_stretched(
+    products: np.ndarray,
+    norms: np.ndarray,
+    sample_norms: np.ndarray,
+    stretch: np.ndarray,
+    old: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    best, lowest = np.zeros(len(old), np.int32), np.full(len(old), np.inf)
+    for m in range(len(norms)):
+        row, norm, times = products[m], norms[m], stretch[m]
+        for i in range(len(old)):
+            distance = sample_norms[i] + norm - 2 * row[i]
+            if distance < lowest[i]:  # a stretch is 1 or more
+                distance = max(distance, 0.0) * times[old[i]]
+                if distance < lowest[i]:
+                    best[i], lowest[i] = m, distance
+    return best, lowest

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from reseed.geometry import CentredRows
-from reseed.methods.kernels.centres import Centres
+from reseed.geometry.voronoi import VoronoiSums
 
 ROUNDING = 1e-12  # relative differences below this are noise
 
@@ -20,29 +20,29 @@ class Solution(NamedTuple):
 
 
 def kmeans(
-    centres: Centres, rng: np.random.RandomState, n_init: int, max_iter: int, tol: float
+    cells: VoronoiSums, rng: np.random.RandomState, n_init: int, max_iter: int, tol: float
 ) -> Solution:
     """The best of `n_init` starts. `tol` bounds the centres' summed squared shift."""
     best = None
     for _ in range(n_init):
-        centres.start(_plus_plus(centres, rng))
-        solution = _lloyd(centres, max_iter, tol)
+        cells.start(_plus_plus(cells, rng))
+        solution = _lloyd(cells, max_iter, tol)
         if best is None or solution.inertia < best.inertia * (1 - ROUNDING):
             best = solution
     assert best is not None
     return best
 
 
-def _plus_plus(centres: Centres, rng: np.random.RandomState) -> np.ndarray:
+def _plus_plus(cells: VoronoiSums, rng: np.random.RandomState) -> np.ndarray:
     """Greedy k-means++."""
-    n, k = len(centres.sample_norms), centres.k
+    n, k = len(cells.sample_norms), cells.n_cells
     ones = np.ones((n, 1))
     chosen = np.full(k, rng.choice(n, p=np.full(n, 1 / n)))
-    (nearest,) = centres.with_candidates(chosen[:1], np.full(n, np.inf))
+    (nearest,) = cells.with_candidates(chosen[:1], np.full(n, np.inf))
     potential = nearest.sum()
     for c, draws in enumerate(rng.uniform(size=(k - 1, 2 + int(np.log(k)))), start=1):
-        candidates = _drawn(nearest, draws * potential)
-        distances = centres.with_candidates(candidates, nearest)
+        candidates = _sampled_by_weight(nearest, draws * potential)
+        distances = cells.with_candidates(candidates, nearest)
         # Two candidates that only help each other tie. The same sum as scikit-learn's most
         # often rounds the same way.
         potentials = (distances @ ones).ravel()
@@ -52,7 +52,7 @@ def _plus_plus(centres: Centres, rng: np.random.RandomState) -> np.ndarray:
 
 
 @njit(cache=True)
-def _drawn(weights: np.ndarray, draws: np.ndarray) -> np.ndarray:
+def _sampled_by_weight(weights: np.ndarray, draws: np.ndarray) -> np.ndarray:
     """Where the running sum of the weights reaches each draw."""
     samples = np.empty(len(draws), np.int64)
     i, reached = 0, weights[0]
@@ -64,26 +64,36 @@ def _drawn(weights: np.ndarray, draws: np.ndarray) -> np.ndarray:
     return samples
 
 
-def _lloyd(centres: Centres, max_iter: int, tol: float) -> Solution:
-    labels, previous, n_iter = centres.nearest(), None, 0
+def _lloyd(cells: VoronoiSums, max_iter: int, tol: float) -> Solution:
+    labels, previous, n_iter = cells.nearest(), None, 0
     while n_iter < max_iter:
         n_iter += 1
-        shift = centres.move_to_means(_refill_empty(labels, centres))
+        shift = _move_to_means(cells, _refill_empty(labels, cells))
         if previous is not None and np.array_equal(labels, previous):
             break
-        previous, labels = labels, centres.nearest()
+        previous, labels = labels, cells.nearest()
         if shift <= tol:
             break
-    return Solution(labels, centres.distances(labels).sum(), n_iter, centres.frozen())
+    return Solution(labels, cells.distances(labels).sum(), n_iter, cells.frozen())
 
 
-def _refill_empty(labels: np.ndarray, centres: Centres) -> np.ndarray:
+def _move_to_means(cells: VoronoiSums, member: np.ndarray) -> float:
+    """Returns the centres' summed squared shift."""
+    counts = np.bincount(member, minlength=cells.n_cells)
+    source, scale, biggest = np.arange(len(counts)), 1 / np.maximum(counts, 1), counts.argmax()
+    for c in np.flatnonzero(counts == 0):
+        # scikit-learn copies the biggest cluster here, before or after it has averaged it.
+        source[c], scale[c] = biggest, 1 if c < biggest else scale[biggest]
+    return cells.move_centres(member, source, scale)
+
+
+def _refill_empty(labels: np.ndarray, cells: VoronoiSums) -> np.ndarray:
     """Give each empty cluster one of the samples that lie farthest from their centres."""
-    empty = np.flatnonzero(np.bincount(labels, minlength=centres.k) == 0)
+    empty = np.flatnonzero(np.bincount(labels, minlength=cells.n_cells) == 0)
     if not len(empty):
         return labels
-    distances = centres.distances(labels)
-    if distances.max() <= ROUNDING * centres.sample_norms.max():
+    distances = cells.distances(labels)
+    if distances.max() <= ROUNDING * cells.sample_norms.max():
         return labels
     member = labels.copy()
     member[np.argpartition(distances, -len(empty))[: -len(empty) - 1 : -1]] = empty

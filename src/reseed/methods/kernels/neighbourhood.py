@@ -1,18 +1,17 @@
-"""Gaussian blending of the nodes' values over a lattice."""
-
-from collections.abc import Callable
+"""Smoothing the nodes' values over a lattice, with a Gaussian neighbourhood kernel."""
 
 import numpy as np
 
+from reseed.geometry.voronoi import Smoother
 from reseed.lattice import Lattice
 
 FAINTEST = 1e-100  # so that a node far from every sample is still a mean of samples
 MOST_OWN_SHARE = 0.5
 
-Blend = Callable[[np.ndarray], np.ndarray]  # linear, from (n_nodes, any) to the same
 
-
-def gaussian_mean(lattice: Lattice, sigma: float, weights: np.ndarray, counts: np.ndarray) -> Blend:
+def gaussian_smoother(
+    lattice: Lattice, sigma: float, weights: np.ndarray, counts: np.ndarray
+) -> Smoother:
     """From sums of `counts` items to each node's mean of all the items.
 
     An item of node c weighs `weights[c]` times the Gaussian of c's distance.
@@ -45,9 +44,9 @@ def gaussian_mean(lattice: Lattice, sigma: float, weights: np.ndarray, counts: n
     return lambda values: np.multiply(total(values), scale, order="C").reshape(values.shape)
 
 
-def without_own_pull(own_share: np.ndarray) -> np.ndarray:
+def leave_one_out_factor(own_share: np.ndarray) -> np.ndarray:
     """How many times farther, squared, a sample would lie from a node that it had no share in.
 
-    Among many features a sample's own pull would otherwise hold it wherever it first fell.
+    Among many features a sample's own share would otherwise hold it wherever it first fell.
     """
     return (1 - np.minimum(own_share, MOST_OWN_SHARE)) ** -2

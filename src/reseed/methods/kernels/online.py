@@ -4,11 +4,14 @@ Inside a block the steps are sequential, yet they need only the block's inner pr
 itself and with the prototypes as they stood before it. One matrix product then applies them all.
 """
 
+from contextlib import nullcontext
+
 import numpy as np
 from numba import njit
 
+from reseed.geometry.codebooks import FLUSHED, SHORT_BLOCK, Codebook
 from reseed.lattice import Lattice
-from reseed.methods.kernels.codebooks import FLUSHED, Codebook
+from reseed.parallel import one_blas_thread
 
 SIGNLESS = 2**63 - 1
 
@@ -20,15 +23,16 @@ def train_online(
     order: np.ndarray,
     sigmas: np.ndarray,
     rates: np.ndarray,
-    block: int,
 ) -> None:
     """Show the samples in `order` to prototypes whose squared norms are `norms`."""
-    layout = lattice.raised, lattice.pitch, lattice.toroidal
-    for start in range(0, len(order), block):
-        steps = slice(start, start + block)
-        products, inner = codebook.products(order[steps])
-        gains, keep = _run_block(products, inner, norms, *layout, sigmas[steps], rates[steps])
-        codebook.absorb(order[steps], gains, keep)
+    layout, block = (lattice.raised, lattice.pitch, lattice.toroidal), codebook.block
+    # The products of a short block are done before a second thread would have woken.
+    with one_blas_thread() if block == SHORT_BLOCK else nullcontext():
+        for start in range(0, len(order), block):
+            steps = slice(start, start + block)
+            products, inner = codebook.products(order[steps])
+            gains, keep = _run_block(products, inner, norms, *layout, sigmas[steps], rates[steps])
+            codebook.absorb(order[steps], gains, keep)
 
 
 @njit(cache=True, fastmath=True)

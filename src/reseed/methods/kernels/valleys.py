@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from reseed.methods.kernels.neighbourhood import without_own_pull
+from reseed.methods.kernels.neighbourhood import leave_one_out_factor
 
 STATIONS = np.linspace(0, 1, 9)  # from the middle of one piece to that of the other
 WINDOW = 1 / 3
@@ -27,7 +27,7 @@ def joined_pieces(piece: np.ndarray, squared: np.ndarray) -> np.ndarray:
         if solid[a] and solid[b]:
             # Against its own mean as it would be without it, or wide data would always part.
             near, far = (
-                squared[members[own], own] * without_own_pull(1 / sizes[own])
+                squared[members[own], own] * leave_one_out_factor(1 / sizes[own])
                 - squared[members[own], other]
                 for own, other in ((a, b), (b, a))
             )

@@ -5,6 +5,8 @@ from numba import njit
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
+from reseed.coassignment import by_coassignment
+
 SUPPORTED = 0.5  # the Jaccard index below which a cluster is commonly called dissolved
 
 
@@ -18,7 +20,7 @@ def cut_at_count(votes: np.ndarray, k: int) -> np.ndarray:
 
 def merge_by_majority(ballots: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """Average linkage while most runs agree. Each distinct ballot stands for `sizes` samples."""
-    agreement = 1 - squareform(_disagreement(ballots).astype(np.float32))
+    agreement = 1 - squareform(_disagreement(ballots, np.float32))
     groups = _merge_above(agreement, sizes.astype(np.float64), 0.5)
     return np.unique(groups, return_inverse=True)[1]
 
@@ -53,20 +55,10 @@ def dissolve_unsupported(votes: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return np.unique(groups, return_inverse=True)[1]
 
 
-@njit(cache=True)
-def _disagreement(votes: np.ndarray) -> np.ndarray:
-    """For each pair of samples, in SciPy's condensed order, the share of fits that part them."""
-    n_samples, n_runs = votes.shape
-    shares = np.empty(n_samples * (n_samples - 1) // 2)
-    pair = 0
-    for i in range(n_samples):
-        for j in range(i + 1, n_samples):
-            together = 0
-            for run in range(n_runs):
-                together += (votes[i, run] == votes[j, run]) & (votes[i, run] >= 0)
-            shares[pair] = 1 - together / n_runs
-            pair += 1
-    return shares
+def _disagreement(votes: np.ndarray, dtype: type = np.float64) -> np.ndarray:
+    """For each pair of samples, the share of the runs that part them."""
+    n_runs = votes.shape[1]
+    return by_coassignment(votes, (1 - np.arange(n_runs + 1) / n_runs).astype(dtype))
 
 
 @njit(cache=True)

@@ -1,22 +1,37 @@
-"""Two ways to hold a map's prototypes, both centred, with the same operations on each."""
+"""Prototypes that move a few samples at a time, as vectors or as combinations of samples."""
 
 from typing import Protocol
 
 import numpy as np
 from numba import njit
 
-from reseed.geometry import Geometry, spans
-from reseed.methods.kernels.nearest import Matches, joined, match, match_rows
+from reseed.geometry.device import CPU
+from reseed.geometry.geometry import Geometry
+from reseed.geometry.matching import Matches, joined, match, match_rows
+from reseed.geometry.rows import spans
 from reseed.parallel import map_among_threads
 
 FORGOTTEN = 1e-12  # a sample with no larger share in any prototype is dropped
 FLUSHED = 1e-30  # smaller numbers become 0, because denormals make matrix products crawl
+REMEMBERED_SAMPLES = 1_500
+SHORT_BLOCK, LONG_BLOCK = 32, 128
+
+
+def planar_codebook(geometry: Geometry, plane: np.ndarray) -> "Codebook":
+    """Prototypes at these coordinates along the two principal axes, in the cheaper form."""
+    remembered = min(geometry.n_samples, REMEMBERED_SAMPLES)
+    if not geometry.uses_gram or 3 * geometry.n_features / geometry.device.speedup < remembered:
+        return RowCodebook(geometry, plane @ geometry.principal_axes)
+    scores = geometry.principal_scores
+    variances = (scores**2).sum(axis=0)
+    axes = scores / np.where(variances > 0, variances, 1)  # as combinations of the samples
+    return GramCodebook(geometry, axes @ plane.T)
 
 
 class Prototypes(Protocol):
     """What a finished map needs of its prototypes."""
 
-    def survey(self) -> tuple[Matches, np.ndarray]:
+    def search_bmus(self) -> tuple[Matches, np.ndarray]:
         """Every sample's two nearest prototypes, and the prototypes' own Gram matrix."""
 
     def vectors(self, features: np.ndarray | None = None) -> np.ndarray:
@@ -26,6 +41,8 @@ class Prototypes(Protocol):
 class Codebook(Prototypes, Protocol):
     """And what online training needs."""
 
+    block: int  # the size of batch that suits it
+
     def products(self, batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The batch's inner products with the prototypes, and with itself."""
 
@@ -33,12 +50,14 @@ class Codebook(Prototypes, Protocol):
         """Set prototype m to keep[m] times itself plus gains[:, m] @ X[batch]."""
 
 
-class ExplicitCodebook:
-    """Prototypes as vectors. A step costs n_nodes x n_features."""
+class RowCodebook:
+    """Centred prototypes as vectors. A step costs n_nodes x n_features."""
 
     def __init__(self, geometry: Geometry, weights: np.ndarray) -> None:
         self.rows, self.put, self.get = geometry.centred, geometry.device.put, geometry.device.get
         self.columns = self.put(weights.T.copy())  # a prototype in each: long rows are quicker
+        is_narrow = geometry.n_features < 200 and geometry.device is CPU
+        self.block = SHORT_BLOCK if is_narrow else LONG_BLOCK
 
     def products(self, batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         self._batch = self.rows.block(batch)
@@ -48,7 +67,7 @@ class ExplicitCodebook:
         self.columns *= self.put(keep)
         self.columns += self._batch.T @ self.put(gains)
 
-    def survey(self) -> tuple[Matches, np.ndarray]:
+    def search_bmus(self) -> tuple[Matches, np.ndarray]:
         inner_products = self.get(self.columns.T @ self.columns)
         return match_rows(self.rows, self.get(self.columns).T), inner_products
 
@@ -57,12 +76,14 @@ class ExplicitCodebook:
         return np.add(self.get(self.columns)[chosen].T, self.rows.mean[chosen], order="C")
 
 
-class SpanCodebook:
+class GramCodebook:
     """Prototypes as combinations of samples. A step costs n_nodes x the samples remembered.
 
     Each step shrinks the share of all earlier ones, so only the last 1,500 or so count,
     however many samples and features there are.
     """
+
+    block = LONG_BLOCK
 
     def __init__(self, geometry: Geometry, coefficients: np.ndarray) -> None:
         self.rows, self.gram = geometry.centred, geometry.gram
@@ -84,7 +105,7 @@ class SpanCodebook:
     def absorb(self, batch: np.ndarray, gains: np.ndarray, keep: np.ndarray) -> None:
         self._count = _absorb(self._shares, self._samples, self._count, batch, gains, keep)
 
-    def survey(self) -> tuple[Matches, np.ndarray]:
+    def search_bmus(self) -> tuple[Matches, np.ndarray]:
         shares, pieces = self.shares.T, spans(len(self.gram), self._count, 2**19)
         products = map_among_threads(lambda piece: shares @ self.gram[self.samples, piece], pieces)
         inner_products = np.hstack(products)[:, self.samples] @ self.shares

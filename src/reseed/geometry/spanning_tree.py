@@ -1,15 +1,21 @@
-"""HDBSCAN's spanning tree, from a Gram matrix and in memory that grows only with N."""
+"""The spanning tree of mutual reachability, in memory that grows only with N."""
 
 import numpy as np
 from numba import njit
 
-from reseed.geometry import spans
+from reseed.geometry.geometry import Geometry
 from reseed.geometry.neighbours import squared_distances
+from reseed.geometry.rows import spans
 
 
-def reachability_tree(gram: np.ndarray, min_samples: int) -> np.ndarray:
-    """(n_samples - 1, 3): each edge's two samples and their mutual reachability distance."""
-    cores = np.empty(len(gram))
+def reachability_tree(geometry: Geometry, min_samples: int) -> np.ndarray | None:
+    """(n_samples - 1, 3): each edge's two samples and their mutual reachability distance.
+
+    None if the geometry has only the rows, with which it cannot improve on a library's search.
+    """
+    if not geometry.uses_gram:
+        return None
+    gram, cores = geometry.gram, np.empty(geometry.n_samples)
     for piece in spans(len(gram), len(gram)):
         cores[piece] = np.partition(squared_distances(gram, piece), min_samples)[:, min_samples]
     return _prim(gram, gram.diagonal().copy(), cores)

@@ -1,14 +1,14 @@
-"""The coordinates in which the networks grow."""
+"""Plain coordinates for the samples, as few as keep every distance."""
 
 import numpy as np
 
-from reseed.geometry import Geometry
+from reseed.geometry.components import NULL_VARIANCE
+from reseed.geometry.geometry import Geometry
 
 WIDE = 2  # features per sample, from which exact coordinates pay for their decomposition
-NULL_VARIANCE = 1e-12
 
 
-class Space:
+class Coordinates:
     """The samples, centred and divided by one number, so that units and origin do not matter.
 
     Wide data is rotated onto all its principal components. Distances stay the same, and there
@@ -34,13 +34,13 @@ class Space:
                 axes = self._inverse() @ geometry.principal_scores / self._unit
             self._view, self._origin = self._unit * axes, np.zeros(2)
 
-    def centred_features(self, weights: np.ndarray) -> np.ndarray:
-        """Neurons in the data's own units, about its mean."""
+    def centred_features(self, points: np.ndarray) -> np.ndarray:
+        """Points in the data's own units, about its mean."""
         if self._rotated:
-            return self._rows.combined((weights @ self._inverse()).T)
-        return weights * self._unit
+            return self._rows.combined((points @ self._inverse()).T)
+        return points * self._unit
 
-    def on_paper(self, points: np.ndarray) -> np.ndarray:
+    def projected(self, points: np.ndarray) -> np.ndarray:
         return (points @ self._view + self._origin).astype(np.float32)
 
     def _inverse(self) -> np.ndarray:
