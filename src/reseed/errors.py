@@ -1,7 +1,9 @@
 """Errors that the user can mend. The command line prints them without a traceback."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 from pathlib import Path
 from tempfile import gettempdir
@@ -12,6 +14,8 @@ from reseed.console import printable
 ROOT = r"(?:~|[A-Za-z]:)?[/\\]"
 FOLDERS = re.compile(rf"""(['"](?:[\w./]+=)?){ROOT}[^'"\n]*[/\\]|(^|[\s=,(\[]){ROOT}[^\s,]*[/\\]""")
 
+_keys: ContextVar[Mapping[str, str] | None] = ContextVar("keys", default=None)
+
 
 class ReseedError(ValueError):
     """A mistake in the command, the data or the store. The message names cause and remedy."""
@@ -21,7 +25,17 @@ class ReseedError(ValueError):
 
 
 class DoesNotFit(ReseedError):
-    """A valid setting that this data is too small or too large for. Presets leave it out."""
+    """A valid setting that this data is too small or too large for. Presets leave it out.
+
+    The cause and the remedy are whole sentences.
+    """
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause, remedy)
+        self.cause, self.remedy = printable(cause), printable(remedy)
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.remedy}"
 
 
 class Halt(ReseedError):
@@ -34,6 +48,21 @@ class Halt(ReseedError):
             f"Could not use {place} ({error.strerror or error}). Check the "
             "free space and permissions, and run the command again. Finished runs are kept."
         )
+
+
+def named(argument: str) -> str:
+    """What the user calls this Python argument. Errors and warnings are worded with it."""
+    return (_keys.get() or {}).get(argument, argument)
+
+
+@contextmanager
+def arguments_named(keys: Mapping[str, str]) -> Iterator[None]:
+    """Within it, messages call arguments by these keys, as with `{"n_clusters": "k"}`."""
+    token = _keys.set(keys)
+    try:
+        yield
+    finally:
+        _keys.reset(token)
 
 
 def without_folders(message: str) -> str:

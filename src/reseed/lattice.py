@@ -48,8 +48,8 @@ class Lattice:
         if lattice.hexagonal and toroidal and lattice.columns % 2:
             raise ReseedError(
                 f"Hexagons close into a torus only with an even number of columns, and grid={grid} "
-                f"has {lattice.columns}. Use grid={lattice.rows}x{lattice.columns + 1}, or a "
-                "capacity such as 16, 36 or 100."
+                f"has {lattice.columns}. Use grid={lattice.rows}x{lattice.columns + 1} (in a "
+                "study, a capacity such as 16, 36 or 100)."
             )
         return lattice
 

@@ -26,5 +26,6 @@ def require_memory(what: str, needed: float, remedy: str) -> None:
         holder = "the limit on this job leaves" if is_limited else "this machine has"
         raise DoesNotFit(
             f"{what} needs about {needed / 1e9:,.1f} GB of memory, and {holder} "
-            f"{total_memory() / 1e9:,.1f} GB. {remedy}"
+            f"{total_memory() / 1e9:,.1f} GB.",
+            remedy,
         )

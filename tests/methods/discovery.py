@@ -18,10 +18,10 @@ SMALL = {
     "Spectral": {"n_clusters": 5, "n_neighbors": 6},
     "Leiden": {"n_clusters": 3, "n_neighbors": 5},
     "HDBSCAN": {"min_cluster_size": 3},
-    "GeSOMTree": {"epochs": 20, "cut": 1.2, "join": 1.2},
-    "GeSOMChain": {"epochs": 20, "cut": 1.2, "join": 1.2},
+    "GeSOMTree": {"epochs": 40, "cut": 2.2, "join": 2.2},
+    "GeSOMChain": {"epochs": 60, "cut": 2.6, "join": 3.1},
     "GNG": {"max_age": 2, "max_neurons": 50},
-    "IGG": {"epochs": 10, "cut": 1.1},
+    "IGG": {"epochs": 10, "cut": 1.3},
     "GSOM": {"grid": 2},
     "GrowingGrid": {"nodes": 6},
 }

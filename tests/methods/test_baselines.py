@@ -13,6 +13,7 @@ from reseed import GMM, HDBSCAN, SOM, Consensus, Geometry, KMeans, Leiden, Spect
 from reseed.errors import DoesNotFit, ReseedError
 from reseed.geometry import components
 from reseed.methods import leiden, spectral
+from reseed.methods.kernels.hdbscan_internals import labels_from_tree
 
 
 @pytest.fixture(
@@ -36,6 +37,13 @@ def test_hdbscan(geometry, size, min_samples):
     assert_array_equal(HDBSCAN(size, min_samples=min_samples).fit_predict(geometry), theirs)
 
 
+def test_hdbscans_private_functions_still_cut_a_tree():
+    lengths = [1, 1.1, 1.2, 50, 1.3, 1.4, 1.5, 90]  # of a path through nine samples
+    labels = labels_from_tree(np.column_stack([range(8), range(1, 9), lengths]), 3)
+    assert same_partition(labels, [0, 0, 0, 0, 1, 1, 1, 1, -1])
+    assert labels[-1] == -1
+
+
 @pytest.mark.parametrize("seed", [0, 1000])
 @pytest.mark.filterwarnings("ignore:Graph is not fully connected")
 def test_spectral(geometry, seed):
@@ -48,7 +56,7 @@ def test_spectral(geometry, seed):
 
 def test_spectral_says_when_its_graph_has_more_components_than_clusters():
     X = np.repeat([[0.0], [100], [200]], 4, axis=0) + np.tile([[0], [1], [2.1], [3.3]], (3, 1))
-    with pytest.warns(UserWarning, match="3 components, more than k=2"):
+    with pytest.warns(UserWarning, match="3 components, more than n_clusters=2"):
         model = Spectral(2, n_neighbors=3, random_state=0).fit(X)
     assert model.measurements() == {"graph_components": 3}
 

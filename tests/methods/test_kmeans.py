@@ -99,7 +99,7 @@ def test_clusters_of_two_or_three_samples():
 
 
 def test_more_clusters_than_rows_is_refused():
-    with pytest.raises(DoesNotFit, match="k=400 is more than the 72 samples"):
+    with pytest.raises(DoesNotFit, match="n_clusters=400 is more than the 72 samples"):
         KMeans(400).fit(blobs(72, 3)[0])
 
 

@@ -28,23 +28,48 @@ FEATURES_PER_AXIS = 3
 class Geometry:
     """What many fits of one matrix share. Pass it to an estimator's `fit` in place of `X`.
 
-    Every prototype is a linear combination of samples, so all distances follow from the Gram
-    matrix X Xᵀ. Once that is known, the number of features drops out of the cost of a fit.
+    Every prototype is a linear combination of samples, so all distances follow from the Gram matrix
+    X Xᵀ. Once that is known, the number of features drops out of the cost of a fit. It, the
+    principal axes and the neighbours are each computed once, when a fit first needs them.
 
     Parameters
     ----------
-    X : (n_samples, n_features)
-        It is not copied, and must not change while the geometry is in use.
-    gram
-        Whether fits use the Gram matrix. By default they do unless the data is tall or narrow.
-        The choice changes time and memory. It changes a result only where samples tie exactly.
-    device
-        Where matrix products run: `"cpu"`, `"cuda"`, or `"auto"` for a GPU where it is faster
-        and for as long as it works.
-    cache
-        Where to keep the results between processes. By default they stay in memory.
-    key
-        Names the contents of `X` in the cache. By default a hash of `X`.
+    X : array-like of shape (n_samples, n_features)
+        The samples. An array of floats in C order is not copied, so it must not change while the
+        geometry or its models are in use.
+    gram : bool or None, default=None
+        Whether fits may use the Gram matrix. With None they do unless the data is tall or narrow.
+        The choice affects time and memory, and changes a result only where samples tie exactly.
+    device : {"auto", "cpu", "cuda"}, default="auto"
+        Where matrix products run. `"auto"` uses a GPU where that is faster, and for as long as it
+        works.
+    cache : reseed.cache.Cache or None, default=None
+        Where to keep what has been computed, for other processes. With None it stays in memory.
+    key : str or None, default=None
+        The name of the contents of `X` in the cache. None means a hash of `X`.
+
+    Attributes
+    ----------
+    n_samples : int
+        The number of rows of `X`.
+    n_features : int
+        The number of its columns.
+    feature_names : ndarray of shape (n_features,) or None
+        The names of the columns, if all of them are strings.
+    uses_gram : bool
+        Whether fits may use the Gram matrix.
+    seconds_spent : float
+        The time that has gone into shared work so far.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_blobs
+    >>> from reseed import Geometry, KMeans
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    >>> geometry = Geometry(X)
+    >>> partitions = [KMeans(3, random_state=seed).fit_predict(geometry) for seed in range(25)]
+    >>> geometry.gram.shape
+    (300, 300)
     """
 
     _centred: CentredRows | None = None

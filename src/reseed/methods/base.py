@@ -24,10 +24,30 @@ Seed = int | np.random.RandomState | None
 
 
 class Clusterer(ClusterMixin, BaseEstimator):
-    """An estimator that fits a matrix or its shared `Geometry`. Subclasses write `_fit`."""
+    """The base of every method: an estimator that fits a matrix or its shared `Geometry`.
 
-    version: ClassVar[int] = 1  # raised whenever the same data, settings and seed fit differently
+    A subclass writes `_fit(geometry)`, which sets `labels_`. It may also write `_check_settings`,
+    and say what else a fit yields in `measurements`, `curves` and `outputs`.
 
+    Attributes
+    ----------
+    version : int
+        It belongs to the class, and is raised whenever the same data, settings and seed come to
+        give another result. A study never pools the runs of two versions.
+    labels_ : ndarray of shape (n_samples,)
+        The cluster of each sample, or -1 for noise.
+
+    Examples
+    --------
+    >>> from reseed import Clusterer
+    >>> class Halves(Clusterer):
+    ...     def _fit(self, geometry):
+    ...         self.labels_ = (geometry.principal_scores[:, 0] > 0).astype(int)
+    >>> Halves().fit_predict([[0, 0], [1, 0], [8, 1], [9, 1]])
+    array([0, 0, 1, 1])
+    """
+
+    version: ClassVar[int] = 1
     labels_: np.ndarray
     random_state: Seed
 
@@ -55,7 +75,7 @@ class Clusterer(ClusterMixin, BaseEstimator):
         require_memory(
             f"{type(self).__name__} on {n_samples:,} x {n_features:,}",
             bytes_for_fit(n_samples, n_features, self.n_prototypes or 0),
-            "Use fewer prototypes, or fewer features (data.top_features, data.pca).",
+            "Use fewer prototypes, or fewer features (in a study, data.top_features or data.pca).",
         )
 
     @property

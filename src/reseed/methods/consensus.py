@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
-from reseed.errors import DoesNotFit, ReseedError
+from reseed.errors import DoesNotFit, ReseedError, named
 from reseed.geometry import Geometry
 from reseed.memory import require_memory
 from reseed.methods.base import Clusterer, Seed
@@ -19,17 +19,44 @@ MAX_SAMPLES = 25_000
 
 
 class Consensus(Clusterer):
-    """Average linkage on how often many fits put two samples together.
+    """The consensus of many fits, by average linkage on how often they put two samples together.
 
     Parameters
     ----------
-    n_clusters
-        k. With None, groups are merged while most fits agree, and their number is found.
-    n_runs
-        How many fits vote. Seed 1000 uses the seeds from 1000 on, and each later seed the next
-        block: if two seeds shared most of their fits, they would look falsely stable.
-    base
-        The estimator that is fitted, by default K-means with the same k.
+    n_clusters : int or None, default=8
+        The number of clusters. With None, groups are merged for as long as most fits agree, so that
+        their number is found. That needs a `base`.
+    n_runs : int, default=25
+        How many fits vote. More of them give a steadier result, and take longer.
+    base : estimator or None, default=None
+        The clusterer that is fitted, which must take a `random_state`. None means `KMeans` with the
+        same `n_clusters`.
+    random_state : int, RandomState or None, default=None
+        The seed. Seed 1000 gives its fits the seeds from 1000 on, and each later seed takes the
+        next `n_runs`. Two seeds that shared most of their fits would look falsely stable.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_samples,)
+        The cluster of each sample.
+    n_features_in_ : int
+        The number of features that `fit` saw.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` had columns that are all named by strings.
+
+    References
+    ----------
+    Fred and Jain (2005), "Combining multiple clusterings using evidence accumulation".
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.datasets import make_blobs
+    >>> from reseed import Consensus
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    >>> model = Consensus(3, n_runs=10, random_state=0).fit(X)
+    >>> np.bincount(model.labels_)
+    array([100, 100, 100])
     """
 
     version = 1
@@ -52,8 +79,9 @@ class Consensus(Clusterer):
         require_samples("A consensus", n_samples, least=2)
         self._voter(0).check(n_samples, n_features)
         if self.n_clusters is not None:
-            require_clusters(self.n_clusters, n_samples)
-            _require_few(n_samples, "samples", "Use fewer, or k=null with a base that needs no k.")
+            require_clusters("n_clusters", self.n_clusters, n_samples)
+            remedy = f"Use fewer, or unset {named('n_clusters')} with a base that needs none."
+            _require_few(n_samples, "samples", remedy)
 
     @property
     def n_prototypes(self) -> int | None:
@@ -73,7 +101,9 @@ class Consensus(Clusterer):
 
     def _voter(self, seed: int) -> Clusterer:
         if self.base is None and self.n_clusters is None:
-            raise ReseedError("A consensus of K-means needs k. Give one, or another base.")
+            raise ReseedError(
+                f"A consensus of K-means needs {named('n_clusters')}. Give one, or another base."
+            )
         if not (self.base is None or hasattr(self.base, "get_params")):
             raise ReseedError(f"base={self.base!r} must be an estimator, such as GeSOMTree().")
         base = KMeans(self.n_clusters or 1) if self.base is None else clone(self.base)
@@ -89,6 +119,7 @@ def _require_few(count: int, what: str, remedy: str) -> None:
     if count > MAX_SAMPLES:
         raise DoesNotFit(
             f"A consensus of {count:,} {what} needs {8e-9 * count**2:,.0f} GB, and the limit is "
-            f"{MAX_SAMPLES:,}. {remedy}"
+            f"{MAX_SAMPLES:,}.",
+            remedy,
         )
     require_memory(f"A consensus of {count:,} {what}", 8 * count**2, remedy)

@@ -22,15 +22,14 @@ class Foreign(Clusterer):
 
     @property
     def n_prototypes(self) -> int | None:
-        names = (name for name in CAPACITY_ARGUMENTS if hasattr(self.estimator, name))
-        capacity = getattr(self.estimator, next(names, ""), None)
+        capacity = getattr(self.estimator, self._capacity_argument, None)
         return int(capacity) if isinstance(capacity, Integral) else None
 
     def _check_settings(self, n_samples: int, n_features: int) -> None:
         if not (hasattr(self.estimator, "fit_predict") or hasattr(self.estimator, "fit")):
             raise ReseedError(f"{self._name} has no fit or fit_predict. Name a clusterer's class.")
         if self.n_prototypes is not None:
-            require_clusters(self.n_prototypes, n_samples)
+            require_clusters(self._capacity_argument, self.n_prototypes, n_samples)
 
     def _fit(self, geometry: Geometry) -> None:
         model, X = clone(self.estimator, safe=False), geometry.X.copy()  # it may write to X
@@ -54,6 +53,10 @@ class Foreign(Clusterer):
         numbers = np.full(n_samples, -1, np.int32)
         numbers[kept] = np.unique(labels[kept], return_inverse=True)[1]
         return numbers
+
+    @property
+    def _capacity_argument(self) -> str:
+        return next((name for name in CAPACITY_ARGUMENTS if hasattr(self.estimator, name)), "")
 
     @property
     def _name(self) -> str:

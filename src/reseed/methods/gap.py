@@ -26,27 +26,56 @@ SIGNIFICANT = 4  # standard deviations; high, because every k is tried
 
 
 class GapKMeans(PrototypeClusterer):
-    """K-means with the k at which it fits the data best, compared with data without clusters.
+    """K-means that finds its own k, by comparing the data with data that has no clusters.
 
-    The references are Gaussian and uniform, with exactly the data's covariance. The gap is how
-    much lower the log of the data's inertia lies than that of the shape which clusters better.
-    If no gap is significant there is one cluster. Otherwise k is at the peak of the gaps. If they
-    never clearly fall again it is at their bend, where they lie farthest above a steady rise.
+    The references are Gaussian and uniform, with exactly the data's covariance. The gap at each k
+    is how far the log of the data's inertia lies below that of the reference which clusters better.
+    If no gap is significant, there is one cluster. Otherwise k is at the peak of the gaps. If they
+    never clearly fall again, k is at their bend, where they lie farthest above a steady rise.
 
     K-means cuts a long or skewed cluster into many pieces, and then no k stands out. So unless the
     gap rises significantly from k - 1 to k, pieces with no valley between them are joined.
 
     Parameters
     ----------
-    max_k
-        The most clusters to try, and at most a quarter of the samples.
+    max_k : int, default=40
+        The largest k to try. No k above a quarter of the samples is tried.
+    random_state : int, RandomState or None, default=None
+        The seed. The same integer gives the same result every time, and None gives a new one.
 
     Attributes
     ----------
-    n_clusters_, labels_ : the clusters that were found
-    n_pieces_, cluster_centers_ : k, and the centres of K-means from several starts on all the data
-    piece_labels_ : (k,), each centre's cluster
-    gaps_, deviations_ : for k = 1, 2, ...
+    labels_ : ndarray of shape (n_samples,)
+        The cluster of each sample.
+    n_clusters_ : int
+        The number of clusters, after any pieces have been joined.
+    n_pieces_ : int
+        The k that was chosen.
+    cluster_centers_ : ndarray of shape (n_pieces_, n_features)
+        The centres of the pieces, from several starts of K-means on all the samples.
+    piece_labels_ : ndarray of shape (n_pieces_,)
+        The cluster of each piece.
+    gaps_ : ndarray of shape (n_tried,)
+        The gap for k = 1, 2 and so on.
+    deviations_ : ndarray of shape (n_tried,)
+        The standard deviation that each gap has by chance.
+    n_features_in_ : int
+        The number of features that `fit` saw.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` had columns that are all named by strings.
+
+    References
+    ----------
+    Tibshirani, Walther and Hastie (2001), "Estimating the number of clusters in a data set via the
+    gap statistic".
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_blobs
+    >>> from reseed import GapKMeans
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    >>> GapKMeans(max_k=8, random_state=0).fit(X).n_clusters_
+    3
     """
 
     version = 1

@@ -33,20 +33,7 @@ class Rules(NamedTuple):
 
 
 class GeSOM(SplittingClusterer):
-    """Grows from two neurons, and splits where its edges stretch across empty space.
-
-    Parameters
-    ----------
-    epochs
-        Each shows every sample once, and ends with the paper's five operations.
-    cut
-        An edge is cut at this many times the usual length (see `operations.cut`).
-        A lower one finds more clusters.
-    join
-        Sub-networks are linked within this many times their mean edge. Keep it at least `cut`.
-
-    The attributes are those of `SplittingClusterer`.
-    """
+    """What the tree and the chain share. Each has its own `Rules`."""
 
     rules: Rules
     epochs: int
@@ -84,7 +71,60 @@ class GeSOM(SplittingClusterer):
 
 
 class GeSOMTree(GeSOM):
-    """A `GeSOM` whose sub-networks are trees, which fill volumes evenly."""
+    """A generalized SOM of trees, which split and merge until each covers one cluster.
+
+    It grows from two neurons, and splits where its edges stretch across empty space, so it finds
+    the number of clusters itself. Trees fill volumes evenly, and suit clusters of unequal density
+    better than chains do.
+
+    Parameters
+    ----------
+    epochs : int, default=200
+        Each epoch shows every sample once. It ends by pruning idle neurons, cutting long edges,
+        dropping tiny sub-networks, inserting neurons and joining near sub-networks.
+    cut : float, default=3.4
+        An edge is cut when it is this many times longer than the usual one. A lower value finds
+        more clusters.
+    join : float, default=3.8
+        Two sub-networks are linked when they lie within this many times their mean edge. Keep it at
+        least as high as `cut`.
+    random_state : int, RandomState or None, default=None
+        The seed. The same integer gives the same result every time, and None gives a new one.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_samples,)
+        The sub-network of each sample's nearest neuron.
+    n_clusters_ : int
+        The number of sub-networks that hold a sample. The others are discarded.
+    cluster_centers_ : ndarray of shape (n_neurons, n_features)
+        The neurons.
+    neuron_labels_ : ndarray of shape (n_neurons,)
+        The cluster of each neuron.
+    multi_prototypes_ : list of ndarray
+        The neurons of each cluster.
+    edges_ : ndarray of shape (n_edges, 2)
+        The pairs of neurons that are linked.
+    history_ : History
+        The record of the network's growth, which `curves` and `outputs` give as arrays.
+    n_features_in_ : int
+        The number of features that `fit` saw.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` had columns that are all named by strings.
+
+    References
+    ----------
+    Gorzałczany and Rudziński (2020), "Evolution of SOMs' Structure and Learning Algorithm: From
+    Visualization of High-Dimensional Data to Clustering of Complex Data".
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_blobs
+    >>> from reseed import GeSOMTree
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    >>> GeSOMTree(random_state=0).fit(X).n_clusters_
+    3
+    """
 
     version = 1
     rules = Rules(False, 0.36, 1 / 5, (0.5, 0.015), (0.7, 2.3), 1.0, 3, 0.1)
@@ -96,7 +136,60 @@ class GeSOMTree(GeSOM):
 
 
 class GeSOMChain(GeSOM):
-    """A `GeSOM` whose sub-networks are chains, which join only at their ends."""
+    """A generalized SOM of chains, which split and merge until each covers one cluster.
+
+    It grows from two neurons, and splits where its edges stretch across empty space, so it finds
+    the number of clusters itself. Chains join only at their ends. On data with few features they
+    split more readily than trees do.
+
+    Parameters
+    ----------
+    epochs : int, default=200
+        Each epoch shows every sample once. It ends by pruning idle neurons, cutting long edges,
+        dropping tiny sub-networks, inserting neurons and joining near sub-networks.
+    cut : float, default=4.5
+        An edge is cut when it is this many times longer than the usual one. A lower value finds
+        more clusters.
+    join : float, default=5.0
+        Two sub-networks are linked when they lie within this many times their mean edge. Keep it at
+        least as high as `cut`.
+    random_state : int, RandomState or None, default=None
+        The seed. The same integer gives the same result every time, and None gives a new one.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_samples,)
+        The sub-network of each sample's nearest neuron.
+    n_clusters_ : int
+        The number of sub-networks that hold a sample. The others are discarded.
+    cluster_centers_ : ndarray of shape (n_neurons, n_features)
+        The neurons.
+    neuron_labels_ : ndarray of shape (n_neurons,)
+        The cluster of each neuron.
+    multi_prototypes_ : list of ndarray
+        The neurons of each cluster.
+    edges_ : ndarray of shape (n_edges, 2)
+        The pairs of neurons that are linked.
+    history_ : History
+        The record of the network's growth, which `curves` and `outputs` give as arrays.
+    n_features_in_ : int
+        The number of features that `fit` saw.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` had columns that are all named by strings.
+
+    References
+    ----------
+    Gorzałczany and Rudziński (2020), "Evolution of SOMs' Structure and Learning Algorithm: From
+    Visualization of High-Dimensional Data to Clustering of Complex Data".
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_blobs
+    >>> from reseed import GeSOMChain
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    >>> GeSOMChain(random_state=0).fit(X).n_clusters_
+    3
+    """
 
     version = 1
     rules = Rules(True, 0.33, 1 / 3, (0.18, 0.025), (0.6, 3.6), 0.5, 2, 0.2)

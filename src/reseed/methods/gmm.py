@@ -11,29 +11,61 @@ from reseed.methods.base import Clusterer, Seed
 from reseed.methods.kernels import mixture
 from reseed.methods.kmeans import KMeans
 from reseed.methods.placement import Placement
-from reseed.methods.settings import require_count, require_positive
+from reseed.methods.settings import require_clusters, require_count, require_positive
 
 __all__ = ["GMM"]
 
 
 class GMM(Clusterer):
-    """scikit-learn's diagonal `GaussianMixture` of float64 data, seed for seed.
+    """A Gaussian mixture with diagonal covariances, fitted by EM from a K-means start.
+
+    For the same seed it gives the partition that scikit-learn's diagonal `GaussianMixture` gives on
+    float64 data.
 
     Parameters
     ----------
-    n_components
-        k.
-    max_iter, tol
-        EM stops once the mean log-likelihood changes by less than `tol`.
-    reg_covar
-        Added to every variance.
+    n_components : int, default=8
+        The number of Gaussians, each of which is a cluster.
+    max_iter : int, default=100
+        The most steps of EM. A fit that has not converged by then gives a warning.
+    tol : float, default=0.001
+        EM ends once the mean log-likelihood changes by less than this.
+    reg_covar : float, default=1e-06
+        This is added to every variance, so that no component can shrink to a point.
+    random_state : int, RandomState or None, default=None
+        The seed. The same integer gives the same result every time, and None gives a new one.
 
     Attributes
     ----------
-    labels_ : (n_samples,), each sample's most likely component
-    weights_ : (n_components,)
-    means_, covariances_ : (n_components, n_features)
-    lower_bound_, n_iter_ : the last mean log-likelihood, and the number of EM steps
+    labels_ : ndarray of shape (n_samples,)
+        The most likely component of each sample.
+    weights_ : ndarray of shape (n_components,)
+        The share of the samples that each component accounts for.
+    means_ : ndarray of shape (n_components, n_features)
+        The mean of each component.
+    covariances_ : ndarray of shape (n_components, n_features)
+        The variance of each feature in each component.
+    lower_bound_ : float
+        The mean log-likelihood in the last step.
+    n_iter_ : int
+        The number of steps that EM took.
+    n_features_in_ : int
+        The number of features that `fit` saw.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` had columns that are all named by strings.
+
+    References
+    ----------
+    Dempster, Laird and Rubin (1977), "Maximum likelihood from incomplete data via the EM
+    algorithm".
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_blobs
+    >>> from reseed import GMM
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    >>> GMM(3, random_state=0).fit(X).weights_.round(2)
+    array([0.33, 0.33, 0.33])
     """
 
     version = 1
@@ -57,7 +89,7 @@ class GMM(Clusterer):
         require_count("max_iter", self.max_iter, 1_000_000)
         require_positive("tol", self.tol, or_zero=True)
         require_positive("reg_covar", self.reg_covar)
-        self._start().check(n_samples, n_features)
+        require_clusters("n_components", self.n_components, n_samples)
 
     @property
     def n_prototypes(self) -> int:

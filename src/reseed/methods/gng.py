@@ -18,17 +18,55 @@ MOST_NEURONS = 5000
 
 
 class GNG(SplittingClusterer):
-    """Links the two neurons nearest to each sample, and forgets the links that go unused.
+    """The growing neural gas, whose separate sub-networks are the clusters.
+
+    It links the two neurons that are nearest to each sample, forgets the links that go unused, and
+    inserts neurons where the error is greatest.
 
     Parameters
     ----------
-    max_age
-        An edge goes once its neurons have won this many samples without renewing it.
-        A lower one finds more clusters.
-    max_neurons
-        By default 8 sqrt(n_samples), and at most a third of the samples.
+    max_age : int, default=40
+        An edge is removed once its neurons have won this many samples without renewing it. A lower
+        value finds more clusters.
+    max_neurons : int or None, default=None
+        The network stops growing at this size. None means 8 times the square root of the number of
+        samples, but at most a third of the samples.
+    random_state : int, RandomState or None, default=None
+        The seed. The same integer gives the same result every time, and None gives a new one.
 
-    The attributes are those of `SplittingClusterer`.
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_samples,)
+        The sub-network of each sample's nearest neuron.
+    n_clusters_ : int
+        The number of sub-networks that hold a sample. The others are discarded.
+    cluster_centers_ : ndarray of shape (n_neurons, n_features)
+        The neurons.
+    neuron_labels_ : ndarray of shape (n_neurons,)
+        The cluster of each neuron.
+    multi_prototypes_ : list of ndarray
+        The neurons of each cluster.
+    edges_ : ndarray of shape (n_edges, 2)
+        The pairs of neurons that are linked.
+    history_ : History
+        The record of the network's growth, which `curves` and `outputs` give as arrays.
+    n_features_in_ : int
+        The number of features that `fit` saw.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` had columns that are all named by strings.
+
+    References
+    ----------
+    Fritzke (1995), "A growing neural gas network learns topologies".
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_blobs
+    >>> from reseed import GNG
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    >>> model = GNG(random_state=0).fit(X)
+    >>> len(set(model.predict([[0, 0], [20, 0], [0, 20]])))
+    3
     """
 
     version = 1

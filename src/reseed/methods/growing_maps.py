@@ -45,14 +45,50 @@ class GrowingMap(GrowingClusterer, MapClusterer):
 
 
 class GSOM(GrowingMap):
-    """Doubles its sides by interpolation, so that the map unfolds while it is small.
+    """A growing self-organizing map, which starts as 2 x 2 and doubles its sides by interpolation.
+
+    The map thus unfolds while it is still small. It never splits, so a sample's label is its node.
 
     Parameters
     ----------
-    grid
-        The final side, rounded to a power of two.
+    grid : int, default=32
+        The number of nodes along each side of the finished map. It is rounded to a power of two.
+    random_state : int, RandomState or None, default=None
+        The seed. The same integer gives the same result every time, and None gives a new one.
 
-    The attributes are those of `MapClusterer`.
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_samples,)
+        Each sample's best matching unit. The node in row i and column j is `i * columns + j`.
+    cluster_centers_ : ndarray of shape (n_nodes, n_features)
+        The prototype of each node.
+    lattice_ : Lattice
+        The rows and columns of the map, and which nodes touch.
+    quantization_error_ : float
+        The mean distance from a sample to its best matching unit.
+    topographic_error_ : float
+        The share of the samples whose two nearest nodes do not touch.
+    u_matrix_ : ndarray of shape (rows, columns)
+        The mean distance from each node's prototype to those of its neighbours.
+    history_ : History
+        The record of the network's growth, which `curves` and `outputs` give as arrays.
+    n_features_in_ : int
+        The number of features that `fit` saw.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` had columns that are all named by strings.
+
+    References
+    ----------
+    Gorzałczany and Rudziński (2020), "Evolution of SOMs' Structure and Learning Algorithm: From
+    Visualization of High-Dimensional Data to Clustering of Complex Data".
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_blobs
+    >>> from reseed import GSOM
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    >>> GSOM(4, random_state=0).fit(X).lattice_.shape
+    (4, 4)
     """
 
     version = 1
@@ -81,14 +117,50 @@ class GSOM(GrowingMap):
 
 
 class GrowingGrid(GrowingMap):
-    """Inserts whole rows or columns where it is busiest, so its shape follows the data's.
+    """A map that starts as 2 x 2, and inserts whole rows or columns where it is busiest.
+
+    Its shape thus follows that of the data. It never splits, so a sample's label is its node.
 
     Parameters
     ----------
-    nodes
-        It stops growing once it has at least this many.
+    nodes : int, default=900
+        The map stops growing once it has at least this many nodes.
+    random_state : int, RandomState or None, default=None
+        The seed. The same integer gives the same result every time, and None gives a new one.
 
-    The attributes are those of `MapClusterer`.
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_samples,)
+        Each sample's best matching unit. The node in row i and column j is `i * columns + j`.
+    cluster_centers_ : ndarray of shape (n_nodes, n_features)
+        The prototype of each node.
+    lattice_ : Lattice
+        The rows and columns of the map, and which nodes touch.
+    quantization_error_ : float
+        The mean distance from a sample to its best matching unit.
+    topographic_error_ : float
+        The share of the samples whose two nearest nodes do not touch.
+    u_matrix_ : ndarray of shape (rows, columns)
+        The mean distance from each node's prototype to those of its neighbours.
+    history_ : History
+        The record of the network's growth, which `curves` and `outputs` give as arrays.
+    n_features_in_ : int
+        The number of features that `fit` saw.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` had columns that are all named by strings.
+
+    References
+    ----------
+    Fritzke (1995), "Growing Grid: a self-organizing network with constant neighborhood range and
+    adaptation strength".
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_blobs
+    >>> from reseed import GrowingGrid
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    >>> GrowingGrid(12, random_state=0).fit(X).lattice_.n_nodes >= 12
+    True
     """
 
     version = 1

@@ -16,15 +16,41 @@ MAX_WIDE_SAMPLES = 25_000
 
 
 class HDBSCAN(Clusterer):
-    """The hdbscan library's density-based clusters. It takes no seed, and labels noise -1.
+    """Clusters of high density, as the hdbscan library finds them.
+
+    It finds their number itself, takes no seed, and leaves samples in sparse regions as noise.
 
     Parameters
     ----------
-    min_cluster_size
-        Smaller groups are noise, or part of a larger cluster.
-    min_samples
-        The neighbours that measure a sample's density, by default `min_cluster_size`.
-        More of them declare more noise.
+    min_cluster_size : int, default=5
+        A smaller group is noise, or part of a larger cluster.
+    min_samples : int or None, default=None
+        How many neighbours measure the density around a sample, not counting the sample itself.
+        More of them declare more noise. None means `min_cluster_size`.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_samples,)
+        The cluster of each sample, or -1 for noise.
+    n_features_in_ : int
+        The number of features that `fit` saw.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` had columns that are all named by strings.
+
+    References
+    ----------
+    Campello, Moulavi and Sander (2013), "Density-based clustering based on hierarchical density
+    estimates".
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.datasets import make_blobs
+    >>> from reseed import HDBSCAN
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    >>> model = HDBSCAN(20).fit(X)
+    >>> np.bincount(model.labels_)
+    array([100, 100, 100])
     """
 
     version = 1
@@ -42,8 +68,8 @@ class HDBSCAN(Clusterer):
         if n_features > TREE_FEATURES and n_samples > MAX_WIDE_SAMPLES:
             raise DoesNotFit(
                 f"With more than {TREE_FEATURES} features HDBSCAN compares all pairs, and takes at "
-                f"most {MAX_WIDE_SAMPLES:,} samples. The data has {n_samples:,}. "
-                f"Reduce its features first, as with data.pca=50."
+                f"most {MAX_WIDE_SAMPLES:,} samples. The data has {n_samples:,}.",
+                "Reduce it to 50 principal components first (in a study, data.pca=50).",
             )
 
     def _fit(self, geometry: Geometry) -> None:

@@ -20,16 +20,57 @@ SIDES = (1, -1, 1j, -1j)  # a cell is a complex number
 
 
 class IGG(SplittingClusterer):
-    """A grid that grows at its rim, and whose links come and go. It never loses a neuron.
+    """Incremental grid growing, in which the separate parts of a grid are the clusters.
+
+    The grid grows at its rim, and the links between its neighbours are cut and restored. It never
+    loses a neuron.
 
     Parameters
     ----------
-    epochs
-        Each shows every sample once, and then grows the grid at one place.
-    cut, join
-        Grid neighbours are parted beyond `cut` times the mean link, and linked within `join`.
+    epochs : int, default=150
+        Each epoch shows every sample once, and may then grow the grid at one place.
+    cut : float, default=2.0
+        A link is cut when it is this many times longer than the mean link. A lower value finds more
+        clusters.
+    join : float, default=1.0
+        Neighbours in the grid are linked again when they lie within this many times the mean link.
+    random_state : int, RandomState or None, default=None
+        The seed. The same integer gives the same result every time, and None gives a new one.
 
-    The attributes are those of `SplittingClusterer`.
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_samples,)
+        The sub-network of each sample's nearest neuron.
+    n_clusters_ : int
+        The number of sub-networks that hold a sample. The others are discarded.
+    cluster_centers_ : ndarray of shape (n_neurons, n_features)
+        The neurons.
+    neuron_labels_ : ndarray of shape (n_neurons,)
+        The cluster of each neuron.
+    multi_prototypes_ : list of ndarray
+        The neurons of each cluster.
+    edges_ : ndarray of shape (n_edges, 2)
+        The pairs of neurons that are linked.
+    history_ : History
+        The record of the network's growth, which `curves` and `outputs` give as arrays.
+    n_features_in_ : int
+        The number of features that `fit` saw.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` had columns that are all named by strings.
+
+    References
+    ----------
+    Blackmore and Miikkulainen (1993), "Incremental grid growing: encoding high-dimensional
+    structure into a two-dimensional feature map".
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_blobs
+    >>> from reseed import IGG
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    >>> model = IGG(random_state=0).fit(X)
+    >>> len(set(model.predict([[0, 0], [20, 0], [0, 20]])))
+    3
     """
 
     version = 1

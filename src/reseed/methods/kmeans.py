@@ -10,25 +10,52 @@ __all__ = ["KMeans"]
 
 
 class KMeans(PrototypeClusterer):
-    """Lloyd's K-means from k-means++ starts: scikit-learn's partition of float64 data, by seed.
+    """K-means, by Lloyd's algorithm from k-means++ starts.
+
+    For the same seed it gives the partition that scikit-learn's `KMeans` gives on float64 data.
 
     Parameters
     ----------
-    n_clusters
-        k.
-    n_init
-        How many starts to try. The one with the least inertia is kept.
-    max_iter
-        The most iterations per start.
-    tol
-        Stop once the centres' summed squared shift is below this share of the mean variance.
+    n_clusters : int, default=8
+        The number of clusters.
+    n_init : int, default=1
+        How many starts to try. The one that ends with the least inertia is kept.
+    max_iter : int, default=300
+        The most iterations that one start may take.
+    tol : float, default=0.0001
+        A start ends once the summed squared shift of its centres is at most this share of the
+        features' mean variance.
+    random_state : int, RandomState or None, default=None
+        The seed. The same integer gives the same result every time, and None gives a new one.
 
     Attributes
     ----------
-    labels_ : (n_samples,)
-    cluster_centers_ : (n_clusters, n_features)
-    inertia_ : the summed squared distance of the samples to their centres
-    n_iter_ : the iterations of the start that was kept
+    labels_ : ndarray of shape (n_samples,)
+        The cluster of each sample.
+    cluster_centers_ : ndarray of shape (n_clusters, n_features)
+        The centre of each cluster.
+    inertia_ : float
+        The summed squared distance from the samples to their centres.
+    n_iter_ : int
+        The number of iterations of the start that was kept.
+    n_features_in_ : int
+        The number of features that `fit` saw.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` had columns that are all named by strings.
+
+    References
+    ----------
+    Arthur and Vassilvitskii (2007), "k-means++: The advantages of careful seeding".
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.datasets import make_blobs
+    >>> from reseed import KMeans
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    >>> model = KMeans(3, random_state=0).fit(X)
+    >>> np.bincount(model.labels_)
+    array([100, 100, 100])
     """
 
     version = 1
@@ -52,7 +79,7 @@ class KMeans(PrototypeClusterer):
         require_count("n_init", self.n_init, 10_000)
         require_count("max_iter", self.max_iter, 1_000_000)
         require_positive("tol", self.tol, or_zero=True)
-        require_clusters(self.n_clusters, n_samples)
+        require_clusters("n_clusters", self.n_clusters, n_samples)
 
     @property
     def n_prototypes(self) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import triu
 
+from reseed.errors import named
 from reseed.geometry import Geometry
 from reseed.methods.base import Clusterer, Seed
 from reseed.methods.settings import (
@@ -22,21 +23,49 @@ REFINEMENTS = 10
 
 
 class Leiden(Clusterer):
-    """leidenalg's RBConfiguration communities of the unweighted nearest-neighbour graph.
+    """Leiden communities of the unweighted nearest-neighbour graph.
+
+    They are found by leidenalg, with its `RBConfigurationVertexPartition`.
 
     Parameters
     ----------
-    n_clusters
-        The number of communities to which the resolution is tuned, once for all seeds.
-    n_neighbors
-        Two samples are linked if either is among this many nearest to the other.
-    resolution
-        Skips the tuning. A higher one gives more communities.
+    n_clusters : int, default=8
+        The number of communities to which the resolution is tuned, once for all seeds. A fit may
+        find somewhat more or fewer.
+    n_neighbors : int, default=15
+        Two samples are linked if either is among this many nearest to the other. Fewer let smaller
+        groups stand apart.
+    resolution : float or None, default=None
+        A higher resolution gives more communities. If one is given, there is no tuning and
+        `n_clusters` is ignored.
+    random_state : int, RandomState or None, default=None
+        The seed. The same integer gives the same result every time, and None gives a new one.
 
     Attributes
     ----------
-    labels_ : (n_samples,)
-    resolution_ : the one that was used
+    labels_ : ndarray of shape (n_samples,)
+        The community of each sample.
+    resolution_ : float
+        The resolution that was used.
+    n_features_in_ : int
+        The number of features that `fit` saw.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` had columns that are all named by strings.
+
+    References
+    ----------
+    Traag, Waltman and van Eck (2019), "From Louvain to Leiden: guaranteeing well-connected
+    communities".
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.datasets import make_blobs
+    >>> from reseed import Leiden
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    >>> model = Leiden(3, random_state=0).fit(X)
+    >>> np.bincount(model.labels_)
+    array([100, 100, 100])
     """
 
     version = 1
@@ -55,10 +84,11 @@ class Leiden(Clusterer):
         self.random_state = random_state
 
     def _check_settings(self, n_samples: int, n_features: int) -> None:
-        require_count("neighbors", self.n_neighbors, 1000)
-        require_samples(f"neighbors={self.n_neighbors}", n_samples, least=self.n_neighbors + 1)
+        require_count("n_neighbors", self.n_neighbors, 1000)
+        setting = f"{named('n_neighbors')}={self.n_neighbors}"
+        require_samples(setting, n_samples, least=self.n_neighbors + 1)
         if self.resolution is None:
-            require_clusters(self.n_clusters, n_samples)
+            require_clusters("n_clusters", self.n_clusters, n_samples)
         else:
             require_positive("resolution", self.resolution)
 
@@ -91,10 +121,11 @@ class Leiden(Clusterer):
         self.resolution_ = float(self.resolution or geometry.remember(name, tune)[0])
         self.labels_ = communities(self.resolution_, self._integer_seed())[geometry.first_copies]
         if not self.resolution and not 0.5 <= (self.labels_.max() + 1) / self.n_clusters <= 2:
-            message = (
-                f"No resolution gives about k={self.n_clusters} communities. Change neighbors."
+            warnings.warn(
+                f"No resolution gives about {named('n_clusters')}={self.n_clusters} communities. "
+                f"Change {named('n_neighbors')}.",
+                stacklevel=3,
             )
-            warnings.warn(message, stacklevel=3)
 
 
 def _tuned(count: Callable[[float], int], target: int) -> float:

@@ -12,17 +12,7 @@ from reseed.outputs import Map, Output
 
 
 class MapClusterer(PrototypeClusterer):
-    """A clusterer whose prototypes sit on a lattice. A sample's label is its best node.
-
-    Attributes
-    ----------
-    labels_ : (n_samples,), node `i * columns + j`
-    cluster_centers_ : (n_nodes, n_features)
-    lattice_ : the grid
-    quantization_error_ : the mean distance from a sample to its best node
-    topographic_error_ : the share of samples whose two best nodes do not touch
-    u_matrix_ : (rows, columns), each node's mean distance to its neighbours
-    """
+    """A clusterer whose prototypes sit on a lattice. A sample's label is its best matching unit."""
 
     def measurements(self) -> dict[str, float]:
         return {

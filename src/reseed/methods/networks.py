@@ -34,16 +34,7 @@ class GrowingClusterer(PrototypeClusterer):
 
 
 class SplittingClusterer(GrowingClusterer):
-    """A network whose sub-networks are the clusters, so that it finds their number itself.
-
-    Attributes
-    ----------
-    labels_ : (n_samples,), the sub-network of each sample's nearest neuron
-    n_clusters_ : the sub-networks that hold a sample; the others are discarded
-    cluster_centers_ : (n_neurons, n_features)
-    neuron_labels_ : (n_neurons,), each neuron's cluster
-    edges_ : (n_edges, 2), pairs of neurons
-    """
+    """A network whose sub-networks are the clusters, so that it finds their number itself."""
 
     @property
     def multi_prototypes_(self) -> list[np.ndarray]:

@@ -17,26 +17,64 @@ MAX_STEPS = 100_000_000
 
 
 class SOM(FixedMap):
-    """Kohonen's online map from a PCA start: MiniSom's partition, seed for seed.
+    """Kohonen's online self-organizing map, started in the plane of two principal components.
 
-    MiniSom's start depends on arbitrary signs. They matter, so that its map may differ, on a grid
-    with a side of 1 and on a hexagonal one.
+    For the same seed it gives the partition that MiniSom gives. MiniSom's start depends on the
+    arbitrary signs of those components, so its map may be a mirror image. On a hexagonal lattice,
+    or on a grid with a side of 1, its partition may differ too.
 
     Parameters
     ----------
-    grid
-        `20` is 20 x 20; `"12x8"` or `(12, 8)` has 12 rows of 8.
-    lattice, toroidal
-        `"rectangular"` or `"hexagonal"`; and whether opposite borders touch.
-    steps
-        How many samples are shown. By default 20,000, or each once if there are more.
-    sigma
-        The first width of the Gaussian neighbourhood, by default half the longer side, or a
-        quarter on a torus. A smaller one follows the data more closely and keeps less order.
-    learning_rate
-        The first rate. It and sigma both fall to a third, as 1 / (1 + 2 t / steps).
+    grid : int, str or (int, int), default=20
+        The size of the map. `20` means 20 x 20 nodes, and `"12x8"` or `(12, 8)` means 12 rows of 8.
+    lattice : {"rectangular", "hexagonal"}, default="rectangular"
+        How the nodes are laid out. A node touches eight others in the first, and six in the second.
+    toroidal : bool, default=False
+        Whether opposite borders of the map touch.
+    steps : int or None, default=None
+        How many samples are shown to the map. None means 20,000, or each sample once if there are
+        more.
+    sigma : float or None, default=None
+        The first width of the Gaussian neighbourhood kernel, in nodes. None means half the longer
+        side, or a quarter on a torus. A smaller width follows the data more closely and keeps less
+        order.
+    learning_rate : float, default=0.5
+        How far the first sample moves its best matching unit, from above 0 to 1. During training,
+        the rate and the width both fall to a third.
+    random_state : int, RandomState or None, default=None
+        The seed. The same integer gives the same result every time, and None gives a new one.
 
-    The attributes are those of `MapClusterer`.
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_samples,)
+        Each sample's best matching unit. The node in row i and column j is `i * columns + j`.
+    cluster_centers_ : ndarray of shape (n_nodes, n_features)
+        The prototype of each node.
+    lattice_ : Lattice
+        The rows and columns of the map, and which nodes touch.
+    quantization_error_ : float
+        The mean distance from a sample to its best matching unit.
+    topographic_error_ : float
+        The share of the samples whose two nearest nodes do not touch.
+    u_matrix_ : ndarray of shape (rows, columns)
+        The mean distance from each node's prototype to those of its neighbours.
+    n_features_in_ : int
+        The number of features that `fit` saw.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` had columns that are all named by strings.
+
+    References
+    ----------
+    Kohonen (1990), "The self-organizing map".
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_blobs
+    >>> from reseed import SOM
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    >>> model = SOM("4x3", random_state=0).fit(X)
+    >>> model.cluster_centers_.shape, model.u_matrix_.shape
+    ((12, 2), (4, 3))
     """
 
     version = 1

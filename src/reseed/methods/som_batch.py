@@ -25,28 +25,72 @@ MOVES_PER_ERROR = 4  # samples that may leave their cluster, to spare one topogr
 
 
 class BatchSOM(FixedMap):
-    """A map that is about as stable as K-means, finds rare groups as well, and stays in order.
+    """A batch map that is about as stable as K-means, keeps rare groups, and stays in order.
 
-    K-means finds a cluster for each node, and annealing lays these out on the lattice. Rounds on
-    the samples then fit the two to each other, and a last blend sets the nodes.
+    K-means finds a cluster for each node, and annealing lays these clusters out on the lattice.
+    Rounds of training on the samples then fit the clusters and the layout to each other. A last
+    smoothing of the nodes' Voronoi sums sets the prototypes.
 
     Parameters
     ----------
-    grid, lattice, toroidal
-        As for `SOM`.
-    epochs
-        Of annealing.
-    sigma
-        The first width, by default a third of the longer side, or a sixth on a torus.
-    rounds
-        Each is one epoch of the batch map, narrower than the last, and two of K-means.
-    final_sigma
-        The width of the last blend. A smaller one follows the data more closely, and a larger
-        one has a lower topographic error. By default each fit weighs the two.
-    max_samples
-        Of more samples than this, a random choice trains the map. All are then placed on it.
+    grid : int, str or (int, int), default=20
+        The size of the map. `20` means 20 x 20 nodes, and `"12x8"` or `(12, 8)` means 12 rows of 8.
+    lattice : {"rectangular", "hexagonal"}, default="rectangular"
+        How the nodes are laid out. A node touches eight others in the first, and six in the second.
+    toroidal : bool, default=False
+        Whether opposite borders of the map touch.
+    epochs : int, default=15
+        The number of epochs of annealing, during which the width falls from `sigma` to 1.
+    sigma : float or None, default=None
+        The first width of the Gaussian neighbourhood kernel, in nodes. None means a third of the
+        longer side, or a sixth on a torus.
+    rounds : int, default=4
+        The number of rounds on the samples. Each is one epoch of the batch map, narrower than the
+        last, and two iterations of K-means.
+    final_sigma : float or None, default=None
+        The width of the last smoothing. A smaller width follows the data more closely, and a larger
+        one lowers the topographic error. With None, each fit weighs the two.
+    max_samples : int, default=100000
+        If there are more samples, a random choice of this many trains the map. All samples are then
+        placed on it.
+    random_state : int, RandomState or None, default=None
+        The seed. The same integer gives the same result every time, and None gives a new one.
 
-    The attributes are those of `MapClusterer`, and `final_sigma_`, the width that was used.
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_samples,)
+        Each sample's best matching unit. The node in row i and column j is `i * columns + j`.
+    cluster_centers_ : ndarray of shape (n_nodes, n_features)
+        The prototype of each node.
+    lattice_ : Lattice
+        The rows and columns of the map, and which nodes touch.
+    quantization_error_ : float
+        The mean distance from a sample to its best matching unit.
+    topographic_error_ : float
+        The share of the samples whose two nearest nodes do not touch.
+    u_matrix_ : ndarray of shape (rows, columns)
+        The mean distance from each node's prototype to those of its neighbours.
+    final_sigma_ : float
+        The width that the last smoothing had.
+    n_features_in_ : int
+        The number of features that `fit` saw.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` had columns that are all named by strings.
+
+    References
+    ----------
+    Kohonen (2013), "Essentials of the self-organizing map", describes the plain batch map.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_blobs
+    >>> from reseed import BatchSOM
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    >>> model = BatchSOM("4x3", random_state=0).fit(X)
+    >>> model.u_matrix_.shape
+    (4, 3)
+    >>> bool((model.predict(X) == model.labels_).all())
+    True
     """
 
     version = 1

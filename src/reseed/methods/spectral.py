@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components, laplacian
 from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh, splu
 from sklearn.cluster import k_means
 
-from reseed.errors import ReseedError
+from reseed.errors import ReseedError, named
 from reseed.geometry import Geometry
 from reseed.methods.base import Clusterer, Seed
 from reseed.methods.settings import require_clusters, require_count, require_samples
@@ -21,19 +21,46 @@ SHIFT = 1e-5  # makes the Laplacian invertible
 
 
 class Spectral(Clusterer):
-    """scikit-learn's `SpectralClustering` on the nearest-neighbour graph, with K-means labels.
+    """Spectral clustering: K-means on the eigenvectors of the nearest-neighbour graph.
+
+    For the same seed it gives the partition of scikit-learn's `SpectralClustering` with that graph,
+    unless the graph has more separate components than there are clusters.
 
     Parameters
     ----------
-    n_clusters
-        k.
-    n_neighbors
-        Counts the sample itself, as in scikit-learn.
+    n_clusters : int, default=8
+        The number of clusters.
+    n_neighbors : int, default=15
+        How many nearest samples each sample is linked to, counting itself as scikit-learn does.
+        Fewer follow finer shapes, but can break the graph apart.
+    random_state : int, RandomState or None, default=None
+        The seed. The same integer gives the same result every time, and None gives a new one.
 
     Attributes
     ----------
-    labels_ : (n_samples,)
-    n_graph_components_ : above k, the seed decides which components share a cluster
+    labels_ : ndarray of shape (n_samples,)
+        The cluster of each sample.
+    n_graph_components_ : int
+        The number of separate components of the graph. If there are more than `n_clusters`, the
+        seed decides which of them share a cluster, and the fit gives a warning.
+    n_features_in_ : int
+        The number of features that `fit` saw.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` had columns that are all named by strings.
+
+    References
+    ----------
+    von Luxburg (2007), "A tutorial on spectral clustering".
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.datasets import make_blobs
+    >>> from reseed import Spectral
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    >>> model = Spectral(3, random_state=0).fit(X)
+    >>> np.bincount(model.labels_)
+    array([100, 100, 100])
     """
 
     version = 1
@@ -46,10 +73,12 @@ class Spectral(Clusterer):
         self.random_state = random_state
 
     def _check_settings(self, n_samples: int, n_features: int) -> None:
-        require_count("neighbors", self.n_neighbors, 1000, least=2)
-        require_samples(f"neighbors={self.n_neighbors}", n_samples, least=self.n_neighbors)
-        require_clusters(self.n_clusters, n_samples)
-        require_samples(f"k={self.n_clusters}", n_samples, least=self.n_clusters + 1)
+        require_count("n_neighbors", self.n_neighbors, 1000, least=2)
+        setting = f"{named('n_neighbors')}={self.n_neighbors}"
+        require_samples(setting, n_samples, least=self.n_neighbors)
+        require_clusters("n_clusters", self.n_clusters, n_samples)
+        setting = f"{named('n_clusters')}={self.n_clusters}"
+        require_samples(setting, n_samples, least=self.n_clusters + 1)
         require_samples("Spectral clustering", n_samples, most=MAX_SAMPLES)
 
     @property
@@ -67,8 +96,8 @@ class Spectral(Clusterer):
         if self.n_graph_components_ > self.n_clusters:
             warnings.warn(
                 f"The neighbour graph has {self.n_graph_components_} components, more than "
-                f"k={self.n_clusters}, so chance decides which share a cluster. "
-                "Raise neighbors or k.",
+                f"{named('n_clusters')}={self.n_clusters}, so chance decides which share a "
+                f"cluster. Raise {named('n_neighbors')} or {named('n_clusters')}.",
                 stacklevel=3,
             )
             embedding = self._embed(affinity, components, rng)
@@ -121,5 +150,5 @@ def _lowest_eigenvectors(
     except ArpackNoConvergence:
         raise ReseedError(
             "The eigenvectors of the neighbour graph did not settle, as can happen when many "
-            "samples are equal. Raise neighbors, or choose another k."
+            f"samples are equal. Raise {named('n_neighbors')}, or change {named('n_clusters')}."
         ) from None
