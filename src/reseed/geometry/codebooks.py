@@ -87,26 +87,19 @@ class GramCodebook:
 
     def __init__(self, geometry: Geometry, coefficients: np.ndarray) -> None:
         self.rows, self.gram = geometry.centred, geometry.gram
-        self._shares, self._samples = coefficients, np.arange(len(coefficients))
-        self._count = len(coefficients)
-
-    @property
-    def shares(self) -> np.ndarray:
-        return self._shares[: self._count]
-
-    @property
-    def samples(self) -> np.ndarray:
-        return self._samples[: self._count]
+        self.shares, self.samples = coefficients, np.arange(len(coefficients))
+        self._room = self.shares, self.samples  # for all samples; those remembered come first
 
     def products(self, batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         remembered, inner = _gather(self.gram, batch, self.samples)
         return remembered @ self.shares, inner
 
     def absorb(self, batch: np.ndarray, gains: np.ndarray, keep: np.ndarray) -> None:
-        self._count = _absorb(self._shares, self._samples, self._count, batch, gains, keep)
+        count = _absorb(*self._room, len(self.samples), batch, gains, keep)
+        self.shares, self.samples = (whole[:count] for whole in self._room)
 
     def search_bmus(self) -> tuple[Matches, np.ndarray]:
-        shares, pieces = self.shares.T, spans(len(self.gram), self._count, 2**19)
+        shares, pieces = self.shares.T, spans(len(self.gram), len(self.samples), 2**19)
         products = map_among_threads(lambda piece: shares @ self.gram[self.samples, piece], pieces)
         inner_products = np.hstack(products)[:, self.samples] @ self.shares
         norms = inner_products.diagonal().copy()

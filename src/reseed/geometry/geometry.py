@@ -144,13 +144,9 @@ class Geometry:
     @property
     def squared_norms(self) -> np.ndarray:
         """(n_samples,): the squared lengths of the centred rows."""
-
-        def compute() -> np.ndarray:
-            if self.uses_gram:
-                return self.gram.diagonal().copy()
-            return self.centred.squared_norms()
-
-        return self.remember("squared norms", compute)
+        if self.uses_gram:
+            return self.remember("squared norms", lambda: self.gram.diagonal().copy())
+        return self.remember("squared norms", lambda: self.centred.squared_norms())
 
     @property
     def principal_axes(self) -> np.ndarray:

@@ -3,20 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numba import njit
 from scipy import sparse
 
-from reseed.geometry.device import CPU, Array, Device
+from reseed.geometry.device import CPU, Array, Device, Result
 from reseed.parallel import split_among_threads
 
 PIECE_CELLS = 2**21
 LOPSIDED = 1e6  # a ratio of squared distances
 LEAST_PIECE_ROWS = 192  # for a matrix product to run at full speed
-
-Result = TypeVar("Result")
 
 
 def spans(length: int, width: int, cells: int = PIECE_CELLS) -> list[slice]:

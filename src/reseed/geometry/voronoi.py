@@ -4,21 +4,19 @@ The centres of K-means are these sums, scaled. The prototypes of a batch map are
 smoothed. Only the samples that change cell touch them, which is why late iterations cost so little.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Protocol
 
 import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
-from reseed.geometry.device import CPU, Array
+from reseed.geometry.device import CPU, Array, Device, Result
 from reseed.geometry.geometry import Geometry
 from reseed.geometry.matching import nearest_with_lead
 from reseed.geometry.rows import CentredRows, spans
 from reseed.parallel import split_among_threads
 
-Result = TypeVar("Result")
 Smoother = Callable[[np.ndarray], np.ndarray]  # linear, from (n_cells, any) to the same
 
 
@@ -36,57 +34,46 @@ def membership(member: np.ndarray, n_cells: int) -> csr_array:
     return csr_array((np.ones(len(placed)), (member[placed], placed)), (n_cells, len(member)))
 
 
-class VoronoiSums(ABC):
+class VoronoiSums(Protocol):
     """The sums, and centres made of them: centre c is `scale[c]` times the sum of `source[c]`."""
 
-    device = CPU  # on which `each` makes its products
-
-    def __init__(self, sample_norms: np.ndarray, n_cells: int, width: int) -> None:
-        self.sample_norms, self.n_cells = sample_norms, n_cells  # all norms here are squared
-        self.member = np.full(len(sample_norms), -1, np.int32)  # each sample's cell; -1 is none yet
-        self.sums = np.zeros((n_cells, width))
+    n_cells: int
+    member: np.ndarray  # each sample's cell, or -1 for none yet
+    sums: np.ndarray  # a row for each cell
+    sample_norms: np.ndarray  # squared, as are all norms here
+    device: Device = CPU  # on which `each` makes its products
 
     def renumber(self, cells: np.ndarray) -> None:
         """Move the samples of each cell c to `cells[c]`."""
         self.member, self.sums = cells[self.member], self.sums[np.argsort(cells)]
 
-    @abstractmethod
     def regroup(self, member: np.ndarray) -> None:
         """Put each sample in this cell."""
 
-    @abstractmethod
     def inner_products(self) -> np.ndarray:
         """(n_cells, n_cells): of the sums with each other."""
 
-    @abstractmethod
     def each(self, smooth: Smoother, use: Callable[[slice, Array], Result]) -> list[Result]:
         """`use(piece, products)` for the smoothed sums' products with each piece of the samples."""
 
-    @abstractmethod
     def with_candidates(self, candidates: np.ndarray, nearest: np.ndarray) -> np.ndarray:
         """(n_candidates, n_samples): the squared distance to each, or `nearest` if that is less."""
 
-    @abstractmethod
     def start(self, seeds: np.ndarray) -> None:
         """Empty the cells, and put a centre on each of these samples."""
 
-    @abstractmethod
     def set_centres(self, source: np.ndarray, scale: np.ndarray, norms: np.ndarray) -> None:
         """Make centres of the present sums. `norms` are those that the centres will have."""
 
-    @abstractmethod
     def move_centres(self, member: np.ndarray, source: np.ndarray, scale: np.ndarray) -> float:
         """Regroup, and make centres of the new sums. Returns their summed squared shift."""
 
-    @abstractmethod
     def nearest(self) -> np.ndarray:
         """Each sample's nearest centre."""
 
-    @abstractmethod
     def distances(self, labels: np.ndarray) -> np.ndarray:
         """Each sample's squared distance to this centre."""
 
-    @abstractmethod
     def frozen(self) -> Callable[[CentredRows], np.ndarray]:
         """What gives the present centres as centred vectors, later."""
 
@@ -95,8 +82,9 @@ class GramSums(VoronoiSums):
     """A sum is its inner products with all samples. Each sample that moves costs n_samples."""
 
     def __init__(self, gram: np.ndarray, n_cells: int) -> None:
-        super().__init__(gram.diagonal().copy(), n_cells, len(gram))
-        self.gram, self.samples = gram, np.arange(len(gram))
+        self.gram, self.n_cells, self.sums = gram, n_cells, np.zeros((n_cells, len(gram)))
+        self.sample_norms, self.samples = gram.diagonal().copy(), np.arange(len(gram))
+        self.member = np.full(len(gram), -1, np.int32)
 
     def regroup(self, member: np.ndarray) -> None:
         moved = np.flatnonzero(member != self.member)
@@ -172,8 +160,9 @@ class RowSums(VoronoiSums):
     lead: np.ndarray  # each sample is at least this much nearer to its centre than to any other
 
     def __init__(self, rows: CentredRows, sample_norms: np.ndarray, n_cells: int) -> None:
-        super().__init__(sample_norms, n_cells, rows.X.shape[1])
-        self.rows, self.device = rows, rows.device
+        self.rows, self.n_cells, self.sums = rows, n_cells, np.zeros((n_cells, rows.X.shape[1]))
+        self.sample_norms, self.device = sample_norms, rows.device
+        self.member = np.full(len(rows.X), -1, np.int32)
 
     def regroup(self, member: np.ndarray) -> None:
         moved = np.flatnonzero(member != self.member)

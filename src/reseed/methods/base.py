@@ -154,9 +154,8 @@ class PrototypeClusterer(Clusterer):
         return device.attempt(partial(self.placement().predict, rows))
 
     def placement(self) -> Placement:
-        return Placement(
-            self.cluster_centers_, np.arange(len(self.cluster_centers_), dtype=np.int32)
-        )
+        centres = self.cluster_centers_
+        return Placement(centres, np.arange(len(centres), dtype=np.int32))
 
     def _let_go_of_data(self) -> None:
         if "_compute_centers" in vars(self):

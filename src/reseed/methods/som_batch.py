@@ -188,10 +188,9 @@ def _some_rows(n_samples: int, most: int, rng: np.random.RandomState) -> np.ndar
 
 def _first_clusters(geometry: Geometry, n_nodes: int, rng: np.random.RandomState) -> np.ndarray:
     """By K-means, of a sample if the data is tall. The other rows get -1."""
-    member, rows = np.full(geometry.n_samples, -1, np.int32), None
-    if geometry.n_samples > TALL:
-        rows = _some_rows(geometry.n_samples, max(START_SAMPLES, START_PER_NODE * n_nodes), rng)
-    if rows is not None:
+    member = np.full(geometry.n_samples, -1, np.int32)
+    most = max(START_SAMPLES, START_PER_NODE * n_nodes) if len(member) > TALL else TALL
+    if (rows := _some_rows(len(member), most, rng)) is not None:
         geometry = geometry.take(rows, many_passes=True)
     start = KMeans(min(n_nodes, geometry.n_samples), max_iter=START_ITERATIONS, random_state=rng)
     member[slice(None) if rows is None else rows] = start.fit_predict(geometry)

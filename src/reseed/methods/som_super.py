@@ -97,17 +97,15 @@ class SuperSOM(SOM):
         learning_rate: float = 0.5,
         random_state: Seed = None,
     ) -> None:
-        super().__init__(
-            grid,
-            lattice=lattice,
-            toroidal=toroidal,
-            steps=steps,
-            sigma=sigma,
-            learning_rate=learning_rate,
-            random_state=random_state,
-        )
         self.n_clusters = n_clusters
         self.n_init = n_init
+        self.grid = grid
+        self.lattice = lattice
+        self.toroidal = toroidal
+        self.steps = steps
+        self.sigma = sigma
+        self.learning_rate = learning_rate
+        self.random_state = random_state
 
     def _check_settings(self, n_samples: int, n_features: int) -> None:
         super()._check_settings(n_samples, n_features)
@@ -132,13 +130,9 @@ class SuperSOM(SOM):
         gram = self._adopt(geometry, lattice, self._train(geometry, lattice))
         mean_variance = (gram.diagonal().mean() - gram.mean()) / geometry.n_features
         merger = self._merger()
-        self.node_labels_, self.codebook_inertia_, _, _ = kmeans(
-            GramSums(gram, self.n_clusters),
-            self._rng(),
-            self.n_init,
-            merger.max_iter,
-            merger.tol * mean_variance,
-        )
+        cells, tol = GramSums(gram, self.n_clusters), merger.tol * mean_variance
+        found = kmeans(cells, self._rng(), self.n_init, merger.max_iter, tol)
+        self.node_labels_, self.codebook_inertia_ = found.labels, found.inertia
         self.labels_ = self.node_labels_[self.labels_]
 
     def _merger(self) -> KMeans:

@@ -23,13 +23,11 @@ def kmeans(
     cells: VoronoiSums, rng: np.random.RandomState, n_init: int, max_iter: int, tol: float
 ) -> Solution:
     """The best of `n_init` starts. `tol` bounds the centres' summed squared shift."""
-    best = None
-    for _ in range(n_init):
-        cells.start(_plus_plus(cells, rng))
-        solution = _lloyd(cells, max_iter, tol)
-        if best is None or solution.inertia < best.inertia * (1 - ROUNDING):
+    solutions = (_lloyd(cells, _plus_plus(cells, rng), max_iter, tol) for _ in range(n_init))
+    best = next(solutions)
+    for solution in solutions:
+        if solution.inertia < best.inertia * (1 - ROUNDING):
             best = solution
-    assert best is not None
     return best
 
 
@@ -64,7 +62,8 @@ def _sampled_by_weight(weights: np.ndarray, draws: np.ndarray) -> np.ndarray:
     return samples
 
 
-def _lloyd(cells: VoronoiSums, max_iter: int, tol: float) -> Solution:
+def _lloyd(cells: VoronoiSums, seeds: np.ndarray, max_iter: int, tol: float) -> Solution:
+    cells.start(seeds)
     labels, previous, n_iter = cells.nearest(), None, 0
     while n_iter < max_iter:
         n_iter += 1
