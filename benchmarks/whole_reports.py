@@ -21,7 +21,7 @@ from reseed.data.readers import DataFile
 from reseed.data.settings import READING, Settings
 from reseed.data.sources import UsersData
 from reseed.errors import ReseedError
-from reseed.report.failures import FAILED
+from reseed.failures import FAILED
 
 
 def data_files(folder: Path) -> Iterator[Path]:

@@ -20,6 +20,7 @@ pack: null  # reseed sets this for each job: the file that lists its runs
 
 data:
   path: null  # your own file, in place of the built-in set
+  memory: null  # reseed sets this for data that comes from Python
   transpose: null  # true if its rows are features; by default worked out from the file
   sheet: null  # of a workbook
   layer: null  # of an .h5ad: a layer, raw, or an embedding such as X_pca

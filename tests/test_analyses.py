@@ -1,31 +1,48 @@
 """The statistics over runs, on partitions made by hand."""
 
+import pickle
+from dataclasses import FrozenInstanceError, replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import mannwhitneyu
 
 from reseed import metrics
-from reseed.aggregation import Configuration, Study, findings, resampling, robustness, tables
-from reseed.aggregation.pairs import PARTNERS, Pairs
-from reseed.aggregation.recommendation import recommend
+from reseed.analysis import Options, Runs, Source, analyse
+from reseed.analysis.replicates import PARTNERS, pairs_of
 from reseed.cache import digest
 from reseed.lattice import Lattice
-from reseed.tracking import DataRecord, RunIdentity, StoredRun
+from reseed.records import DataRecord, RunIdentity, StoredRun
+from reseed.report import findings
+from reseed.report.advice import advice
+from reseed.result import robustness, tables
 
 LABELS = np.repeat([0, 1, 2, 3], [60, 30, 20, 10]).astype(np.int32)
+NAMES = np.arange(len(LABELS)).astype(str)
+DATA = DataRecord("data", "data", "data", "test", False, {}, [], list("abcd"), NAMES, NAMES, LABELS)
 
 
-def configuration(method, partitions, key=0):
-    runs = []
-    for seed, partition in enumerate(partitions):
-        identity = RunIdentity(
-            digest(method, key, seed), method, "data", method, "k=4", seed, False
-        )
-        scores = {"prototypes": 4, "fit_seconds": 1 + seed}
-        scores |= metrics.run_scores(partition, LABELS, "abcd")
-        runs.append(StoredRun(identity, "", {}, scores, {}, ""))
-    return Configuration.of("test", None, runs, np.array(partitions), LABELS, lambda run: {})
+def study(key=0, **methods):
+    """From each method's partitions."""
+    partitions = {}
+    for method, own in methods.items():
+        for seed, partition in enumerate(own):
+            run_key = digest(method, key, seed)
+            identity = RunIdentity(run_key, method, "data", method, "k=4", seed, False)
+            scores = {"prototypes": 8 if method == "wide" else 4, "fit_seconds": 1 + seed}
+            scores |= metrics.run_scores(partition, None, [])
+            partitions[StoredRun(identity, "", 0, {}, scores, {}, "")] = partition
+    source = Source("test", None, [], list(partitions), partitions.get, lambda run: ())
+    return analyse(Runs("test", DATA, {"data": DATA}, [source], None), Options(markers=False))
+
+
+def configuration(partitions, key=0):
+    return study(key, a=partitions).configurations[0]
+
+
+def answers(result):
+    return [own.answer for own in advice(result).values()]
 
 
 def noisy(runs, most, seed=0, truth=LABELS):
@@ -35,31 +52,24 @@ def noisy(runs, most, seed=0, truth=LABELS):
     return np.where(scattered, rng.integers(4, size=scattered.shape), truth)
 
 
-def study(*configurations):
-    names = np.arange(len(LABELS)).astype(str)
-    data = DataRecord("data", "test", False, {}, [], list("abcd"), names, names, LABELS)
-    return Study("test", data, list(configurations), [], [], [], None)
-
-
 def test_a_run_drawn_twice_is_not_paired_with_itself():
-    pairs = Pairs(noisy(3, 0.5))
-    pairs.scores["ari"] = np.array([0.2, 0.5, 0.8])
+    pairs = replace(pairs_of(noisy(3, 0.5)), scores={"ari": np.array([0.2, 0.5, 0.8])})
     counts = np.array([[2.0, 1, 0], [1, 1, 1], [2, 1, 1]])
     assert_allclose(pairs.mean("ari", counts), [0.2, 0.5, 2.2 / 5])
 
 
 def test_many_runs_are_paired_with_few_each_and_give_the_same_mean():
     partitions = noisy(1000, 0.5)
-    many, every = configuration("a", partitions), metrics.pairwise_agreement(partitions).ari
+    many, every = configuration(partitions), metrics.pairwise_agreement(partitions).ari
     assert set(np.bincount(many.pairs.runs.ravel())) == {2 * PARTNERS}
-    low, high = resampling.mean_score(many, "ari").interval
+    low, high = many.estimates["ari"].interval
     assert many.scores("ari").mean() == pytest.approx(every.mean(), abs=(high - low) / 8)
     assert high - low == pytest.approx(4 * 2 * every.mean(axis=0).std() / 1000**0.5, rel=0.15)
 
 
 def test_random_clusters_are_not_recommended_for_rare_classes_and_small_true_ones_are():
     def answer(partitions):
-        return recommend(study(configuration("a", partitions)))[1].answer
+        return answers(study(a=partitions))[1]
 
     rng = np.random.default_rng(0)
     assert sum(answer(rng.integers(30, size=(8, 120))) != "none" for _ in range(20)) <= 1
@@ -67,16 +77,18 @@ def test_random_clusters_are_not_recommended_for_rare_classes_and_small_true_one
 
 
 def test_a_configuration_that_mostly_finds_nothing_does_not_win_on_the_rest():
-    mostly = configuration("mostly", [LABELS, LABELS, *np.zeros((3, 120), int)])
-    assert recommend(study(mostly, configuration("b", noisy(5, 0.5))))[0].answer == "b k=4"
+    mostly = [LABELS, LABELS, *np.zeros((3, 120), int)]
+    assert answers(study(mostly=mostly, b=noisy(5, 0.5)))[0] == "b k=4"
 
 
 @pytest.mark.parametrize("runs", [5, 25])
 def test_equal_methods_rarely_beat_each_other_where_mann_whitney_often_says_so(runs):
     claims = paper_claims = 0
     for trial in range(100):
-        a, b = (configuration(m, noisy(runs, 0.5, [trial, i]), trial) for i, m in enumerate("ab"))
-        first, second = (resampling.mean_score(c, "ari") for c in (a, b))
+        a, b = study(
+            trial, **{m: noisy(runs, 0.5, [trial, ord(m) - 97]) for m in "ab"}
+        ).configurations
+        first, second = (c.estimates["ari"] for c in (a, b))
         claims += first.beats(second) or second.beats(first)
         paper_claims += mannwhitneyu(a.scores("ari"), b.scores("ari")).pvalue < 0.05
     assert claims <= 10
@@ -85,33 +97,31 @@ def test_equal_methods_rarely_beat_each_other_where_mann_whitney_often_says_so(r
 
 @pytest.mark.parametrize("runs", [5, 8])
 def test_intervals_on_few_runs_cover_the_truth(runs):
-    truth = configuration("a", noisy(600, 0.5)).scores("label_ari").mean()
-    trials = (configuration("a", noisy(runs, 0.5, trial), trial) for trial in range(1, 151))
-    intervals = np.array([resampling.mean_score(c, "label_ari").interval for c in trials])
+    truth = configuration(noisy(600, 0.5)).scores("label_ari").mean()
+    trials = (configuration(noisy(runs, 0.5, trial), trial) for trial in range(1, 151))
+    intervals = np.array([c.estimates["label_ari"].interval for c in trials])
     assert np.mean((intervals[:, 0] < truth) & (truth < intervals[:, 1])) > 0.9
 
 
 def test_a_list_of_the_samples_wins_nothing_and_its_coverage_is_chance():
-    singles = configuration("singles", [np.arange(len(LABELS))] * 5)
+    both = study(singles=[np.arange(len(LABELS))] * 5, b=noisy(5, 0.3))
+    singles = both.configurations[1].recovery
     assert_allclose([singles.coverage, singles.chance], 1)
-    assert_allclose(singles.held_out_coverage, 0)
-    both = study(singles, configuration("b", noisy(5, 0.3)))
+    assert_allclose(singles.held_out, 0)
     assert [c.method for c in both.ranked] == ["b"]
-    assert both.ranked[0].chance[3] < 0.05
+    assert both.ranked[0].recovery.chance[3] < 0.05
 
 
 def test_a_real_difference_is_found_and_said():
     lumped = np.minimum(LABELS, 2)
-    good, poor = (
-        configuration("good", noisy(12, 0.05, truth=lumped)),
-        configuration("poor", noisy(12, 0.9, truth=np.minimum(LABELS, 1))),
-    )
-    row = robustness.comparisons(study(poor, good)).set_index("score").loc["ari"]
+    both = study(good=noisy(12, 0.05, truth=lumped), poor=noisy(12, 0.9, truth=LABELS.clip(0, 1)))
+    good, poor = both.configurations
+    row = robustness.comparisons(both).set_index("score").loc["ari"]
     assert (row.a, row.b, row.a_beats_b) == ("good k=4", "poor k=4", True)
     assert row.rank_biserial == pytest.approx(
         np.sign(good.scores("ari")[:, None] - poor.scores("ari")).mean()
     )
-    said = {question: " ".join(text) for question, text in findings.findings(study(poor, good))}
+    said = {question: " ".join(text) for question, text in findings.findings(both)}
     assert said["What changes least with the seed?"].startswith(
         "good k=4 has the highest pairwise ARI"
     )
@@ -120,29 +130,53 @@ def test_a_real_difference_is_found_and_said():
 
 
 def test_few_runs_give_no_interval_and_no_claim():
-    few = study(configuration("a", noisy(3, 0.05)), configuration("b", noisy(3, 0.9)))
+    few = study(a=noisy(3, 0.05), b=noisy(3, 0.9))
     assert tables.stability(few)["ari_low"].isna().all()
     assert not robustness.comparisons(few)["a_beats_b"].any()
     assert "at least 5 seeds" in " ".join(findings.findings(few)[0].sentences)
 
 
 def test_degenerate_runs_win_nothing():
-    lump = configuration("lump", np.zeros((6, len(LABELS)), int))
-    both = study(lump, configuration("b", noisy(6, 0.5)))
+    both = study(lump=np.zeros((6, len(LABELS)), int), b=noisy(6, 0.5))
     assert findings.findings(both)[0].sentences[0].startswith("b k=4")
     assert "lump k=4 (6 of 6)" in " ".join(findings.cautions(both))
-    assert [advice.answer for advice in recommend(both)[:2]] == ["b k=4", "b k=4"]
+    assert answers(both)[:2] == ["b k=4", "b k=4"]
 
 
 def test_convergence_predicts_the_error_of_new_seeds():
-    table = robustness.convergence(study(configuration("a", noisy(40, 0.5)))).set_index("seeds")
-    fresh = [configuration("a", noisy(20, 0.5, seed)).scores("ari").mean() for seed in range(60)]
+    table = robustness.convergence(study(a=noisy(40, 0.5))).set_index("seeds")
+    fresh = [configuration(noisy(20, 0.5, seed)).scores("ari").mean() for seed in range(60)]
     assert table["ari_error"][20] == pytest.approx(np.std(fresh), rel=0.3)
     assert table["ari_std"][40] == pytest.approx(0, abs=1e-12)
 
 
+def test_a_result_cannot_be_changed_even_after_pickling():
+    result = study(a=noisy(5, 0.1), b=noisy(5, 0.5))
+    expected = result.clusters
+    for own in (result, pickle.loads(pickle.dumps(result))):
+        c = own.recommended["reproducible"]
+        assert c in own.configurations
+        with pytest.raises(FrozenInstanceError):
+            own.groups = []
+        for container, key in (own.focus, 0), (own.rankings, "ari"), (c.runs[0].metrics, "ari"):
+            with pytest.raises(TypeError):
+                container[key] = None
+        for array in (own.data.labels, c.partition, c.scores("ari"), c.estimates["ari"].draws):
+            with pytest.raises(ValueError, match="read-only"):
+                array[0] = 0
+        own.clusters.drop(columns="id", inplace=True)
+        assert own.clusters.equals(expected)
+
+
+def test_a_rare_group_is_found_however_many_configurations_there_are():
+    coarse, planted = np.minimum(LABELS, 2), np.where(np.arange(120) < 4, 4, LABELS)
+    methods = {f"m{number:02}": [coarse] * 3 for number in range(70)}
+    result = study(**methods, narrow=[planted] * 3, wide=[planted] * 3)
+    assert [group.samples.tolist() for group in result.groups] == [[0, 1, 2, 3]]
+
+
 def test_cost_by_hand():
-    table = tables.cost(study(configuration("a", noisy(3, 0.1)), configuration("b", noisy(7, 0.1))))
+    table = tables.cost(study(a=noisy(3, 0.1), b=noisy(7, 0.1)))
     assert table[["seconds_mean", "relative", "total_seconds"]].to_numpy().tolist() == [
         [2, 1, 6],
         [4, 2, 28],

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from reseed.markers import describe_groups
+from reseed.analysis.markers import describe_groups
 
 
 def described(X, groups):

@@ -13,7 +13,7 @@ import pandas as pd
 from samples import blobs
 
 from reseed.cli import main
-from reseed.report.failures import FAILED
+from reseed.failures import FAILED
 from reseed.tracking import Store, local
 
 TESTS = Path(__file__).parent

@@ -29,30 +29,26 @@ def run(arguments: list[str]) -> None:
 
 def report(arguments: list[str]) -> None:
     options = _options(arguments, usage.REPORT)
-    from reseed.results.choosing import only_experiment
-    from reseed.results.reporting import write_report
+    from reseed import collecting, reporting
     from reseed.tracking import Store
 
     store, name = Store(), options.get("name")
-    names = [name] if name in store.names() else split_names(name or "") or [only_experiment(store)]
-    sweeps, rare, configs = (
-        split_names(options.get(key, "")) for key in ("sweep", "rare", "config")
-    )
-    page = write_report(
+    names = [name] if name in store.names() else split_names(name or "")
+    reporting.report(
         store,
-        names,
-        sweeps or None,
-        rare or None,
-        configs,
-        options.get("data.path"),
+        names or [collecting.only_experiment(store)],
+        sweeps=split_names(options.get("sweep", "")),
+        rare=split_names(options["rare"]) if "rare" in options else None,
+        configs=split_names(options.get("config", "")),
+        data=options.get("data"),
+        data_path=options.get("data.path"),
         overwrite=bool(_switch(options, "overwrite")),
     )
-    say(f"\nReport: {page}")
 
 
 def export(arguments: list[str]) -> None:
     options = _options(arguments, usage.EXPORT)
-    from reseed.results.exporting import export
+    from reseed.models.exporting import export
 
     given: dict[str, Any] = {key.replace(".", "_"): value for key, value in options.items()}
     if options.get("model") in SWITCH:
@@ -71,12 +67,14 @@ def export(arguments: list[str]) -> None:
 def predict(arguments: list[str]) -> None:
     options = _options(arguments, usage.PREDICT, required=("model", "data.path"))
     from reseed.data.readers import DataFile
-    from reseed.results.files import require_known_ending, write_samples
-    from reseed.results.predicting import predict
+    from reseed.models.predicting import predict
+    from reseed.models.sample_tables import require_known_ending, write_samples
 
     source = Path(options["data.path"]).expanduser()
     out = Path(options.get("out", f"{DataFile(source).name}-clusters.csv")).expanduser()
     require_known_ending(out)
+    if out.suffix.lower() == ".csv" and out.resolve() == source.resolve():
+        raise ReseedError(f"out={out} would replace the samples themselves. Name another file.")
     reading: dict[str, Any] = {k: options.get(f"data.{k}") for k in ("layer", "sheet")}
     reading["transpose"] = _switch(options, "data.transpose")
     reading = {key: value for key, value in reading.items() if value is not None}
@@ -92,7 +90,7 @@ def predict(arguments: list[str]) -> None:
 
 def import_(arguments: list[str]) -> None:
     options = _options(arguments, usage.IMPORT, required=("file",))
-    from reseed.results.importing import import_clusters
+    from reseed.models.importing import import_clusters
 
     given: dict[str, Any] = options | {"replicates": bool(_switch(options, "replicates"))}
     given["columns"] = split_names(options.get("columns", ""))
@@ -124,15 +122,18 @@ def ui(arguments: list[str]) -> None:
     ui.serve(store, number)
 
 
-def _options(arguments: list[str], manual: str, required: Collection[str] = ()) -> dict[str, str]:
-    """`key=value`, for the keys that the manual lists. Values stay text: a class may be 007."""
+def _options(
+    arguments: list[str], command: usage.Command, required: Collection[str] = ()
+) -> dict[str, str]:
+    """Values stay text: a class may be 007."""
+    manual = command.help
     if HELP & set(arguments):
         say(manual)
         raise SystemExit(0)
-    keys, options = usage.keys(manual), {}
+    keys, options = command.keys, {}
     for argument in arguments:
         key, _, value = argument.partition("=")
-        if key not in keys or not split_names(value):
+        if key not in keys or not (split_names(value) or argument == "rare=[]"):
             raise ReseedError(f"Cannot read {argument!r}.{did_you_mean(key, keys)}\n\n{manual}")
         options[key] = value
     for key in required:

@@ -1,7 +1,10 @@
 """Writing a file whole or not at all, and never over anything of the user's."""
 
+import glob
 import hashlib
 import os
+import re
+import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -47,8 +50,7 @@ def replacing(path: Path, overwrite: bool) -> Iterator[IO[bytes]]:
     target = path.resolve()
     with explaining_errors(path), turn_to_write(target):
         target.parent.mkdir(parents=True, exist_ok=True)
-        before, name = _last_change(target), target.with_name(f"{target.name}.unfinished")
-        name.unlink(missing_ok=True)
+        before, name = _last_change(target), draft_path(target)
         try:
             with _open_draft(name) as draft:
                 yield draft
@@ -70,6 +72,13 @@ def replacing(path: Path, overwrite: bool) -> Iterator[IO[bytes]]:
             name.unlink(missing_ok=True)
 
 
+def draft_path(target: Path) -> Path:
+    """A name beside it that no other command uses. What a killed one left there is removed."""
+    for stale in target.parent.glob(f"{glob.escape(target.name)}.{'[0-9a-f]' * 8}.unfinished"):
+        shutil.rmtree(stale) if stale.is_dir() else stale.unlink()
+    return target.with_name(f"{target.name}.{secrets.token_hex(4)}.unfinished")
+
+
 def _open_draft(name: Path) -> IO[bytes]:
     """Without a name where the disk allows that, so that even a kill leaves nothing behind."""
     try:
@@ -81,3 +90,9 @@ def _open_draft(name: Path) -> IO[bytes]:
 def _last_change(path: Path) -> tuple[int, ...]:
     status = path.stat() if path.exists() else None
     return (status.st_ino, status.st_size, status.st_mtime_ns) if status else ()
+
+
+def file_name(name: str) -> str:
+    """`name`, if it is safe as one part of a path; else a safe name that no other shares."""
+    safe = re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.', "_", name)[:80]
+    return name if safe == name else f"{safe}-{digest(name)[:6]}"

@@ -1,35 +1,21 @@
-"""A whole study from Python, in one call."""
+"""Whole studies from Python."""
 
-import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
 
-from reseed.data import in_memory
+from reseed import collecting
+from reseed.data.in_memory import InMemory, holding
 from reseed.errors import ReseedError
-from reseed.report.folder import folder_for
-from reseed.spreadsheet import read_csv
-from reseed.sweep import app
-from reseed.sweep.arguments import GROUPS, LIST_KEYS, render
-
-LABEL = "given label"
-TABLES = ("recommendation", "stability", "coverage")
-
-
-@dataclass(frozen=True)
-class Results:
-    """Of every run in the experiment."""
-
-    recommendation: pd.DataFrame
-    stability: pd.DataFrame
-    coverage: pd.DataFrame
-    report: Path
+from reseed.files import file_name
+from reseed.report.folder import PAGE, folder_for
+from reseed.result import StudyResult
+from reseed.sweep import app, objects, train
+from reseed.sweep.arguments import GROUPS, LIST_KEYS, leaves, render
+from reseed.tracking import Store
 
 
 def run_study(
@@ -39,75 +25,87 @@ def run_study(
     study: str | Path = "quick",
     name: str = "study",
     data: Mapping[str, Any] | str | None = None,
+    method: Any = None,
     **settings: Any,
-) -> Results:
-    """`reseed run` on data in memory: the same runs, store and report, in the working folder.
+) -> StudyResult:
+    """Run a study on data in memory, with the same runs, store and report as `reseed run`.
+
+    The store and the report lie in the working folder. Runs that the store has are not repeated.
 
     Parameters
     ----------
     X
-        A pandas DataFrame, an AnnData object, a sparse matrix or an array; samples in rows.
+        A DataFrame, an AnnData object, a sparse matrix or an array, with samples in rows.
     labels
-        The name of a column of the frame or of `obs`, or one label for each sample.
+        The name of a column of the frame or of `obs`, or one label for each sample. Labels score
+        the clusters, and never reach a method.
     study
         A preset, or the path of a YAML file.
     name
-        The MLflow experiment.
+        The MLflow experiment, by which `load` and `export` find the study again.
     data
         The `data.*` keys, such as `{"log": True}`; or a preset, such as `"single_cell"`.
+    method
+        One method or a list, to run in place of all the study's. A name such as `"kmeans"` keeps
+        the study's sweeps of that method. An estimator such as `Birch(threshold=0.3)` runs with
+        its own arguments, and with the study's seeds as its `random_state`.
     settings
-        Any other key. A list or a range is swept: `seed=range(25)`.
+        Any other key of `reseed run`. A list or a range is swept, as in `seed=range(25)`.
+
+    Examples
+    --------
+    >>> result = reseed.run_study(frame, "subtype", data={"log": True})  # doctest: +SKIP
+    >>> result.clusters  # doctest: +SKIP
+    >>> reseed.run_study(X, method=[reseed.KMeans(5), Birch()], seed=range(5))  # doctest: +SKIP
     """
-    keys = (
-        {"data": data}
-        if isinstance(data, str)
-        else {f"data.{k}": v for k, v in (data or {}).items()}
-    )
-    with TemporaryDirectory() as scratch:
-        path, label = _save(X, labels, Path(scratch, folder_for([name]).name))
-        keys = (
-            {"data.transpose": False}
-            | keys
-            | {"data.path": str(path), "data.label": label, "name": name, **settings}
-        )
-        try:
-            app.run([f"study={study}", *(_argument(key, value) for key, value in keys.items())])
-        except SystemExit:
-            raise ReseedError("Some runs failed; they are listed above.") from None
-    folder = folder_for([name])
-    tables = {table: read_csv(folder / f"{table}.csv") for table in TABLES}
-    return Results(**tables, report=(folder / "index.html").absolute())
+    if not isinstance(name, str) or not name:
+        raise ReseedError(f"name={name!r} must be text, such as 'cohort'.")
+    held = InMemory(file_name(name), X, labels)
+    keys: dict[str, Any] = {"study": str(study), "data.transpose": False}
+    keys |= {"data": data} if isinstance(data, str) else leaves(data or {}, "data.")
+    keys |= {"data.memory": held.name, "name": name, **settings}
+    given = [] if method is None else method if isinstance(method, list | tuple) else [method]
+    try:
+        with holding(held), objects.as_methods(given) as methods:
+            keys |= {"method_file": render(methods)} if methods else {}
+            app.run([_argument(key, value) for key, value in keys.items()])
+    except SystemExit:
+        raise ReseedError("Some runs failed. They are listed above.") from None
+    finally:
+        train.forget()
+    return load(name, held.name)
+
+
+def load(
+    name: str | None = None, data: str | None = None, *, rare: Sequence[str] | None = None
+) -> StudyResult:
+    """The result of a study in the working folder's store, however it was run. It fits nothing.
+
+    Parameters
+    ----------
+    name
+        The experiment, by default the only one.
+    data
+        Which data set, by its name, if the experiment has several; or earlier values, by date.
+    rare
+        The classes to follow in this result, in place of those that the experiment keeps.
+
+    Examples
+    --------
+    >>> result = reseed.load("cohort")  # doctest: +SKIP
+    >>> result.markers  # doctest: +SKIP
+    """
+    store = Store()
+    name = name or collecting.only_experiment(store)
+    rare = None if rare is None else [str(own) for own in np.atleast_1d(rare)]
+    (result,) = collecting.results(store, [name], data=data, rare=rare, only_one=True)
+    page = (folder_for([name]) / PAGE).absolute()
+    return replace(result, report=page if page.exists() else None)
 
 
 def _argument(key: str, value: Any) -> str:
     plain = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
     if key in LIST_KEYS:
-        return f"{key}={render(list(plain))}"
+        return f"{key}={render([plain] if isinstance(plain, str) else list(plain))}"
     values = plain if isinstance(plain, list | tuple | range) else [plain]
     return f"{key}={','.join(map(str if key in GROUPS else render, values))}"
-
-
-def _save(X: Any, labels: Any, stem: Path) -> tuple[Path, str | None]:
-    """As a file, so that one reader serves both, and workers in other processes can read it."""
-    label = labels if isinstance(labels, str) else None
-    given: dict[str, Any] = {}
-    if labels is not None and label is None:
-        label, given = LABEL, {LABEL: in_memory.labels_for(X, labels)}
-    if isinstance(X, pd.DataFrame):
-        path = Path(f"{stem}.parquet")
-        in_memory.storable(X.assign(**given)).to_parquet(path)
-    elif hasattr(X, "write_h5ad"):
-        path = Path(f"{stem}.h5ad")
-        parts = {part: getattr(X, part) for part in ("var", "obsm", "layers", "raw")}
-        with warnings.catch_warnings(action="ignore"):
-            type(X)(X.X, X.obs.assign(**given), **parts).write_h5ad(path)
-    else:
-        path = Path(f"{stem}.npz")
-        arrays: dict[str, Any] = {"X": X}
-        if sparse.issparse(X):
-            parts = {
-                part: getattr(X.tocsr(), part) for part in ("data", "indices", "indptr", "shape")
-            }
-            arrays = {"format": "csr", **parts}
-        np.savez(path, **arrays, **given)
-    return path, label

@@ -18,10 +18,3 @@ def write_csv(table: pd.DataFrame, file: Path | IO[bytes]) -> None:
         if risky := {text: f"'{text}" for text in distinct if FORMULA.match(text)}:
             guarded[name] = column.map(risky).fillna(column)
     guarded.to_csv(file, index=False, encoding="utf-8-sig")  # Excel needs the mark to read UTF-8
-
-
-def read_csv(path: Path) -> pd.DataFrame:
-    """What `write_csv` was given."""
-    names = dict.fromkeys(["experiment", "sweep", "data", "class", "answer"], str)
-    table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
-    return table.replace(f"^'{RISKY_START}", "", regex=True)

@@ -1,6 +1,22 @@
-"""What `--help` says. A command takes the keys that its text lists."""
+"""The commands, their keys, and what `--help` says of them."""
 
-import re
+import textwrap
+from typing import NamedTuple
+
+
+class Command(NamedTuple):
+    name: str
+    purpose: str
+    keys: dict[str, tuple[str, str]]  # the form of each one's value, and its meaning
+
+    @property
+    def help(self) -> str:
+        lines = [f"reseed {self.name}: {self.purpose}", ""]
+        for key, (form, meaning) in self.keys.items():
+            typed = f"'{key}={form}'" if "[" in form else f"{key}={form}"
+            lines += textwrap.wrap(f"  {typed:<21}{meaning}", 100, subsequent_indent=" " * 23)
+        return "\n".join(lines)
+
 
 OVERVIEW = """\
 reseed: which clustering can you trust, and which rare groups does it lose?
@@ -19,61 +35,74 @@ Examples:
 
 `reseed COMMAND --help` lists a command's keys."""
 
-REPORT = """\
-reseed report: build reports/NAME/ from the runs in MLflow.
+NAME = "NAME", "the experiment. Default: the only one."
+DATA = "NAME", "which data set, if there are several; or the date of earlier values."
+DEVICE = "NAME", "auto, cpu or cuda. Default: auto."
+OUT = "a .csv, or an .h5ad whose obs gets the columns."
 
-  name=NAME        the experiment; 'name=[a,b]' compares several. Default: the only one.
-  sweep=NAME       only this sweep's runs; 'sweep=[a,b]' compares several.
-  'rare=[A,B]'     the classes to follow. Default: the three smallest.
-  'config=[A,B]'   show these cluster by cluster, as in 'config=kmeans k=7'.
-                   Default: the recommended ones.
-  data.path=FILE   the study's data, if it has moved. Only new markers need it.
-  overwrite=true   also replaces files of the report's names that you made or changed."""
-
-EXPORT = """\
-reseed export: write a configuration's clusters, and the model that places new samples.
-
-  name=NAME        the experiment. Default: the only one.
-  'config=TITLE'   such as 'config=kmeans k=7'; or a recommendation: reproducible (the
-                   default), rare, map or count.
-  out=FILE         a .csv, or an .h5ad whose obs gets the columns. Default: in exports/.
-  prefix=TEXT      of the columns in an .h5ad. Default: reseed.
-  overwrite=true   replaces files and columns that exist with other contents.
-  model=FILE       or false, for none. Default: in exports/.
-  keep_samples=true  lets the model hold single samples' values, for exact placement.
-  device=NAME      auto, cpu or cuda. Default: auto.
-  data=NAME        which data set, if the experiment has several.
-  data.path=FILE   the study's data, if it has moved. Only the model needs it."""
-
-PREDICT = """\
-reseed predict: place new samples in the clusters of a saved model.
-
-  model=FILE           from `reseed export`.
-  data.path=FILE       the samples, as raw as the study's were. Features are matched by name.
-  data.transpose=BOOL  whether its rows are features. Default: worked out from the names.
-  data.layer=NAME      of an .h5ad. Default: the study's.
-  data.sheet=NAME      of a workbook. Default: the study's.
-  fill=true            lets the study's medians stand in for absent features.
-  device=NAME          auto, cpu or cuda. Default: auto.
-  out=FILE             a .csv, or an .h5ad whose obs gets the columns. Default: FILE-clusters.csv.
-  prefix=TEXT          of the columns in an .h5ad. Default: reseed_predicted.
-  overwrite=true       replaces a file or columns that exist with other contents."""
-
-IMPORT = """\
-reseed import: add clusters that were made elsewhere to a study, as runs.
-
-  file=FILE         a table with the study's sample ids, or an .h5ad.
-  'columns=[A,B]'   those that hold clusters; * stands for any text.
-  method=WORD       what to call their tool, such as seurat. Default: imported.
-  replicates=true   the columns are seeds of one configuration, and not one each.
-  name=NAME         the experiment. Default: the only one.
-  data=NAME         which data set, if the experiment has several."""
-
-UI = """\
-reseed ui: serve the MLflow UI on this folder's store, to this computer only.
-
-  port=NUMBER    Default: the first free one from 5000."""
-
-
-def keys(manual: str) -> list[str]:
-    return re.findall(r"^  '?([\w.]+)=", manual, re.MULTILINE)
+REPORT = Command(
+    "report",
+    "build reports/NAME/ from the runs in MLflow.",
+    {
+        "name": ("NAME", "the experiment; 'name=[a,b]' compares several. Default: the only one."),
+        "sweep": ("NAME", "only this sweep's runs; 'sweep=[a,b]' compares several."),
+        "rare": ("[A,B]", "the classes to follow from now on. 'rare=[]' is the three smallest."),
+        "config": ("[A,B]", "show these cluster by cluster. Default: the recommended ones."),
+        "data": DATA,
+        "data.path": ("FILE", "the study's data, if it has moved. Only new markers need it."),
+        "overwrite": ("true", "also replaces files of the report's that you made or changed."),
+    },
+)
+EXPORT = Command(
+    "export",
+    "write a configuration's clusters, and the model that places new samples.",
+    {
+        "name": NAME,
+        "config": (
+            "TITLE",
+            "such as 'config=kmeans k=7'; or a recommendation: reproducible (the default), rare, "
+            "map or count.",
+        ),
+        "out": ("FILE", f"{OUT} Default: in exports/."),
+        "prefix": ("TEXT", "of the columns in an .h5ad. Default: reseed."),
+        "overwrite": ("true", "replaces files and columns that exist with other contents."),
+        "model": ("FILE", "or false, for none. Default: in exports/."),
+        "keep_samples": ("true", "lets the model hold samples' values, for exact placement."),
+        "device": DEVICE,
+        "data": DATA,
+        "data.path": ("FILE", "the study's data, if it has moved. Only the model needs it."),
+    },
+)
+PREDICT = Command(
+    "predict",
+    "place new samples in the clusters of a saved model.",
+    {
+        "model": ("FILE", "from `reseed export`."),
+        "data.path": ("FILE", "the samples, as raw as the study's were. Names match features."),
+        "data.transpose": ("BOOL", "whether its rows are features. Default: told by the names."),
+        "data.layer": ("NAME", "of an .h5ad. Default: the study's."),
+        "data.sheet": ("NAME", "of a workbook. Default: the study's."),
+        "fill": ("true", "lets the study's medians stand in for absent features."),
+        "device": DEVICE,
+        "out": ("FILE", f"{OUT} Default: FILE-clusters.csv."),
+        "prefix": ("TEXT", "of the columns in an .h5ad. Default: reseed_predicted."),
+        "overwrite": ("true", "replaces a file or columns that exist with other contents."),
+    },
+)
+IMPORT = Command(
+    "import",
+    "add clusters that were made elsewhere to a study, as runs.",
+    {
+        "file": ("FILE", "a table with the study's sample ids, or an .h5ad."),
+        "columns": ("[A,B]", "those that hold clusters; * stands for any text."),
+        "method": ("WORD", "what to call their tool, such as seurat. Default: imported."),
+        "replicates": ("true", "the columns are seeds of one configuration, and not one each."),
+        "name": NAME,
+        "data": DATA,
+    },
+)
+UI = Command(
+    "ui",
+    "serve the MLflow UI on this folder's store, to this computer only.",
+    {"port": ("NUMBER", "Default: the first free one from 5000.")},
+)

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.testing import assert_array_equal
 
 from reseed import metrics
-from reseed.results.screening import lie_outside
+from reseed.analysis.rare_groups import lie_outside
 
 DATA = "data.path=cohort.csv"
 

@@ -14,7 +14,7 @@ from workspace import TESTS
 
 import reseed
 from reseed.errors import ReseedError
-from reseed.results import model
+from reseed.models import model
 
 DATA = "data.path=cohort.csv"
 
@@ -50,7 +50,7 @@ def test_every_kind_of_model_gives_its_runs_assignments_without_the_study(work, 
             work.call(f"predict model={method}.npz data.path={file} out=placed.csv overwrite=true")
             assert_array_equal(read(work, "placed.csv")["cluster"][seen], assignments[seen])
         in_memory = reseed.predict(work.folder / f"{method}.npz", frame.iloc[[7], ::-1])
-        assert in_memory["cluster"][0] == read(work, "placed.csv")["cluster"][7]
+        assert in_memory["cluster"][7] == read(work, "placed.csv")["cluster"][7]
 
     frame.drop(columns=frame.columns[:3]).to_csv(work.folder / "partial.csv")
     partial = "predict model=kmeans.npz data.path=partial.csv"
@@ -105,6 +105,10 @@ def test_no_file_of_the_users_is_overwritten_and_ids_stay_text(work, monkeypatch
     work.call("run method=kmeans k=3 data.path=nameless.csv")
     anndata.AnnData(np.zeros((90, 1))).write_h5ad(work.folder / "from 0.h5ad")
     assert "cannot be matched" in work.call("export name=nameless 'out=from 0.h5ad'", status=2).err
+    anndata.AnnData(obs=pd.DataFrame(index=[*map(str, range(2, 92))])).write_h5ad(
+        work.folder / "2.h5ad"
+    )
+    assert "cannot be matched" in work.call("export name=nameless out=2.h5ad", status=2).err
     work.store.client.delete_experiment(work.store.experiment("nameless").id)
     assert ".csv or .h5ad" in work.call("export out=clusters.xlsx", status=2).err
 

@@ -13,8 +13,8 @@ from services.processes import wait_until
 from workspace import SCRIPTED
 
 from reseed.sweep import packs
-from reseed.sweep.ledger import Ledger
 from reseed.sweep.progress import ProgressBar
+from reseed.sweep.retries import Attempts
 
 PARALLEL = "hydra/launcher=joblib hydra.launcher.n_jobs=2"
 ENDLESS = """
@@ -47,14 +47,14 @@ def test_packs_hold_each_run_once_and_shrink_towards_the_end(workers, size):
 
 @pytest.mark.parametrize("deadly", [set(), {3}, {0, 1, 9}])
 def test_only_the_runs_that_kill_their_worker_are_given_up(deadly):
-    ledger = Ledger(10)
-    while tried := ledger.next_round():
+    attempts = Attempts(10)
+    while tried := attempts.next_round():
         pairs = [tried[i : i + 2] for i in range(0, len(tried), 2)]  # of two workers
         ended = list(takewhile(deadly.isdisjoint, pairs))
-        ledger.record({run: None for pair in ended for run in pair})
+        attempts.record({run: None for pair in ended for run in pair})
         if len(ended) < len(pairs):
-            ledger.record_loss(tried, pairs[len(ended)], "lost")
-    assert {run for run in range(10) if ledger.outcomes.get(run, "lost")} == deadly
+            attempts.record_loss(tried, pairs[len(ended)], "lost")
+    assert {run for run in range(10) if attempts.outcomes.get(run, "lost")} == deadly
 
 
 def test_a_sweep_folder_can_be_used_again(work):

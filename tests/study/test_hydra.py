@@ -178,3 +178,11 @@ def test_a_launcher_file_decides_how_many_jobs_slurm_gets(work, monkeypatch, lin
     error = work.call("run -cd conf method=kmeans seed=range(30) hydra/launcher=ours", status=2).err
     assert "could not be submitted: the queue is closed" in error
     assert len(queue.map_array.call_args.args[1]) == jobs
+
+
+@pytest.mark.parametrize("options", ["-cd mine -cn config", "--config-path mine"])
+def test_a_users_own_config_yaml_is_used(work, options):
+    (work.folder / "mine").mkdir()
+    (work.folder / "mine/config.yaml").write_text("name: own\nmethod: kmeans\nk: 3")
+    work.call(f"run {options}")
+    assert [run.info.run_name for run in work.runs("own")] == ["kmeans k=3 seed=1000"]

@@ -1,41 +1,141 @@
+import inspect
+import pickle
+import pydoc
 import sys
 
 import anndata
+import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.cluster import AgglomerativeClustering, KMeans
 
 import reseed
 from reseed.errors import ReseedError
 
-SMALL = {"method": "kmeans", "k": [3, 5], "seed": range(2), "name": "in memory"}
+SMALL = {"method": "kmeans", "k": [3, 5], "seed": range(2)}
 
 
-def test_every_container_gives_the_files_results(work, monkeypatch):
+@pytest.fixture(autouse=True)
+def in_the_folder(work, monkeypatch):
+    monkeypatch.chdir(work.folder)
+
+
+@pytest.fixture
+def without_figures(monkeypatch):
+    monkeypatch.setattr("reseed.report.page.SECTIONS", {})
+
+
+@pytest.mark.usefixtures("without_figures")
+def test_every_container_gives_the_files_results_and_stays_as_it_was(work):
     frame = work.write_data(classes=["=1+1", "007", "None", "d", "e"])
     frame.index = [f"s{i}" for i in frame.index]
     work.call("run -m study=quick method=kmeans k=3,5 seed=0,1 data.path=cohort.csv")
     expected = work.table("stability", "cohort")["label_ari_mean"].tolist()
 
-    monkeypatch.chdir(work.folder)
     X, labels, arguments = frame.drop(columns="label"), frame["label"], sys.argv[:]
-    cells = anndata.AnnData(
-        sparse.csr_matrix(X), frame[["label"]].rename(columns={"label": "kind"})
-    )
-    given = [(frame, None), (X, labels[::-1]), (cells, "kind"), (sparse.coo_array(X), list(labels))]
+    obs = frame[["label"]].rename(columns={"label": "kind"})
+    cells = anndata.AnnData(sparse.csr_matrix(X), obs.copy())
+    cells.copy().write_h5ad("cells.h5ad")
+    doubled = anndata.concat([anndata.AnnData(X, obs.astype("string"))] * 2, index_unique="-")
+    array = X.to_numpy(copy=True)
+    given = [
+        (frame.astype({"label": "string"}), None),
+        (X, labels[::-1]),
+        (cells, "kind"),
+        (anndata.read_h5ad("cells.h5ad", backed="r"), "kind"),
+        (doubled[: len(X)], "kind"),
+        (sparse.coo_array(X), list(labels)),
+        (array, labels),
+    ]
     for index, (data, how) in enumerate(given):
-        results = reseed.run_study(data, how, **SMALL | {"name": f"in memory {index}"})
+        results = reseed.run_study(data, how, **SMALL, name=f"in memory {index}")
         assert results.stability["label_ari_mean"].tolist() == pytest.approx(expected)
         assert set(results.coverage["class"]) == set(labels)
         assert results.report.is_file()
     assert sys.argv == arguments
-    assert cells.obs["kind"].dtype == object
+    assert (cells.obs["kind"].dtype, (array == X).all(axis=None)) == (object, True)
 
 
-def test_mistakes_are_exceptions(work, monkeypatch):
-    monkeypatch.chdir(work.folder)
+@pytest.mark.usefixtures("without_figures")
+def test_the_result_has_clusters_markers_and_predictions_and_loads_again(work):
+    frame = work.write_data().drop(columns="label")
+    cells = anndata.AnnData(frame)
+    result = reseed.run_study(cells, data={"pca": 3}, **SMALL)
+    assert set(result.markers["feature"]) <= set(frame)
+    assert len(result.markers)
+    assert result.predict(frame)["cluster"].tolist() == result.clusters["cluster"].tolist()
+    assert result.predict(frame, "k=5")["cluster"].nunique() == 5
+    assert f"<strong>{result.recommendation['answer'][0]}</strong>" in result._repr_html_()
+    assert result.plot()._repr_png_().startswith(b"\x89PNG")
+    with pytest.raises(ReseedError, match="Did you mean 'stability'"):
+        result.plot("stabilty")
+
+    tables = ("clusters", "rare_groups", "markers", "recommendation", "stability", "coverage")
+    labelled = reseed.run_study(frame, frame.index % 2, name="labelled", **SMALL)
+    for again in (reseed.load("study"), pickle.loads(pickle.dumps(result))):
+        assert again.report == result.report
+        for table in tables:
+            assert getattr(again, table).equals(getattr(result, table))
+            assert list(getattr(labelled, table)) == list(getattr(result, table))
+
+    assert reseed.export("study", out=cells).model.exists()
+    assert cells.obs["reseed_cluster"].astype(int).tolist() == result.clusters["cluster"].tolist()
+
+
+@pytest.mark.usefixtures("without_figures")
+def test_estimators_are_methods(work):
+    class Sign:
+        def __init__(self, of=np.sum):
+            self.of = of
+
+        def fit_predict(self, X):
+            return self.of(X, axis=1) > 0
+
+    X = work.write_data(classes=None).to_numpy()
+    objects = [reseed.KMeans(4, n_init=2), AgglomerativeClustering(3, linkage="average")]
+    objects += [
+        AgglomerativeClustering(5),
+        KMeans(2, init=X[:2], n_init=1),
+        Sign(lambda x, axis: x[:, 1] - 3),
+    ]
+    options = {"seed": range(2), "data": {"scale": False}}
+    result = reseed.run_study(X, method=objects, **options)
+    assert [c.prototypes for c in result.configurations] == [3, 5, 2, 4, 2]
+    assert result.samples("sign")["cluster"].tolist() == (X[:, 1] > 3).tolist()
+    expected = objects[1].fit_predict(X).tolist()
+    assert result.samples("linkage=average")["cluster"].tolist() == expected
+
+    np.save("study.npy", X)
+    command = "run -m method=kmeans k=4 n_init=2 seed=0,1 data.path=study.npy data.scale=false"
+    assert "2 runs, 2 already done" in work.call(command).out
+
+
+@pytest.mark.usefixtures("without_figures")
+def test_workers_get_data_from_memory(work):
+    X, workers = work.write_data(), {"hydra/launcher": "joblib", "hydra.launcher.n_jobs": 2}
+    assert reseed.run_study(X, **SMALL, **workers).stability["runs"].tolist() == [2] * 4
+
+
+def test_the_public_names_can_be_found_and_explain_their_parameters():
+    assert {"load", "StudyResult", "KMeans", "Geometry"} < set(reseed.__all__) < set(dir(reseed))
+    assert reseed.__version__[0].isdigit()
+    assert all(name in pydoc.render_doc(reseed) for name in reseed.__all__)
+    functions = [own for own in map(reseed.__getattr__, reseed.__all__) if inspect.isfunction(own)]
+    methods = [reseed.StudyResult.plot, reseed.StudyResult.predict, reseed.StudyResult.samples]
+    assert all(">>>" in function.__doc__ for function in functions)
+    for function in functions + methods:
+        described = {line.strip() for line in function.__doc__.splitlines()}
+        assert set(inspect.signature(function).parameters) - {"self"} <= described
+
+
+def test_mistakes_are_exceptions_that_name_the_argument():
     frame = pd.DataFrame({"a": [1, 2, "high"], "b": [1.0, 2, 3]})
     with pytest.raises(ReseedError, match="'high' in the numeric column 'a'"):
         reseed.run_study(frame)
     with pytest.raises(ReseedError, match="2 labels for 3 samples"):
         reseed.run_study(frame, ["x", "y"])
+    with pytest.raises(ReseedError, match="no column 'c' for labels"):
+        reseed.run_study(frame, "c")
+    with pytest.raises(ReseedError, match=r"method=.* is neither"):
+        reseed.run_study(frame, method=KMeans)

@@ -1,5 +1,7 @@
 """Other people's methods, and their clusters."""
 
+from contextlib import chdir
+
 import anndata
 import numpy as np
 import pandas as pd
@@ -7,6 +9,8 @@ import pytest
 from numpy.testing import assert_array_equal
 from sklearn.cluster import BisectingKMeans
 from sklearn.preprocessing import scale
+
+import reseed
 
 DATA = "data.path=cohort.csv"
 OWN_CLASS = """
@@ -64,7 +68,8 @@ def test_imported_columns_are_judged_as_runs_are(work):
 
     for _ in range(2):
         work.call("import file=seurat.csv 'columns=seed *' method=seurat replicates=true")
-    work.call("import file=scanpy.h5ad columns=named method=scanpy")
+    with chdir(work.folder):
+        assert len(reseed.import_clusters("scanpy.h5ad", "nam*", method="scanpy")) == 1
     assert "holds no clusters" in work.call("import file=seurat.csv columns=depth", status=2).err
     assert "'named'" in work.call("import file=seurat.csv", status=2).err
 

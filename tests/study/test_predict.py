@@ -12,7 +12,7 @@ import anndata
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from samples import blobs
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits
@@ -60,7 +60,7 @@ def test_only_samples_unlike_the_studys_get_no_cluster(work, X, command):
     assert (reseed.predict(result.model, fresh)["cluster"] == -1).mean() < 0.02
 
     noise = rng.uniform(own.min(), own.max(), (20, X.shape[1]))
-    one_wild = np.where(np.arange(X.shape[1]) == 20, 1e12, fresh[0])
+    one_wild = np.where(np.arange(X.shape[1]) == 20, [[1e12], [np.inf]], fresh[0])
     unlike = np.vstack([0 * own[0], 0 * own[0] - 9999, 1000 * fresh[:20], one_wild, noise])
     placed = reseed.predict(result.model, np.vstack([fresh[:1], unlike]))
     assert (placed["cluster"] == -1).tolist() == [False] + [True] * len(unlike)
@@ -103,17 +103,35 @@ def test_a_model_holds_no_sample(work, method):
     assert same > 60
 
 
-@pytest.mark.parametrize("steps", ["", "data.pca=10", "data.pca=10 data.scale=false"])
-def test_a_withheld_sample_is_not_what_remains_of_the_mean(work, steps):
-    X = blobs(80, 10, n_groups=3, spread=0.2)[0]
-    X[0] += 30
-    result = exported(work, X, f"method=kmeans k=4 n_init=5 {steps}")
-    assert "clusters of under 5 samples: 1 of 4, with 1 of" in " ".join(result.notes)
-    placed, own = reseed.predict(result.model, X)["cluster"], result.clusters["cluster"]
-    assert placed.tolist() == [-1, *own[1:]]
-    model = np.load(result.model)
-    sizes = own.value_counts()[model["clusters"]].to_numpy()
-    assert np.abs(sizes @ model["prototypes"]).max() < 1e-9
+@pytest.mark.parametrize("steps", ["", "data.pca=5", "data.pca=5 data.scale=false"])
+def test_no_mean_spread_or_axis_betrays_a_withheld_sample(work, steps):
+    X, models = blobs(80, 30, n_groups=3, spread=0.2)[0], []
+    for seed in range(2):
+        X[0] = 1000 * np.random.default_rng(seed).choice([-1, 1], 30) * np.arange(1, 31)
+        result = exported(work, X, f"method=kmeans k=2 {steps}")
+        assert "clusters of under 5 samples: 1 of 2, with 1 of" in " ".join(result.notes)
+        placed = reseed.predict(result.model, X)
+        assert placed["cluster"].tolist() == [-1, *result.clusters["cluster"][1:]]
+        assert "leaves out the study's smallest clusters (1 of" in placed.attrs["notes"][-1]
+        models.append(dict(np.load(result.model)))
+    learned = {"recipe_centre", "recipe_spread", "recipe_origin", "recipe_axes", "prototypes"}
+    for name in learned.intersection(models[0]):
+        assert_allclose(models[0][name], models[1][name], atol=1e-8)
+
+
+def test_a_model_has_too_few_axes_to_span_its_samples(work):
+    result = exported(work, blobs(30, 200, n_groups=2)[0], "method=kmeans k=2 data.pca=50")
+    assert len(np.load(result.model)["recipe_axes"]) == 6
+    assert "places 30 of the run's 30" in " ".join(result.notes)
+
+
+def test_one_wild_sample_in_a_cluster_does_not_let_noise_pass(work):
+    X = blobs(300, 50, spread=0.3)[0]
+    X[0] *= 1e6
+    result = exported(work, X, "method=leiden k=4 data.scale=false")
+    noise = np.random.default_rng(0).normal(3, 1.5, (50, 50))
+    assert (reseed.predict(result.model, noise)["cluster"] == -1).all()
+    assert (reseed.predict(result.model, X)["cluster"] != -1).all()
 
 
 def test_a_model_of_single_samples_is_made_only_when_asked_for(work):
@@ -162,6 +180,7 @@ def test_a_frame_has_the_same_ids_in_export_and_predict(work, monkeypatch, namin
     reseed.run_study(frame, study="two.yaml")
     result, columns = reseed.export(), ["id", "cluster"]
     assert reseed.predict(result.model, frame)[columns].equals(result.clusters[columns])
+    assert result.clusters.index.equals(frame.index)
 
 
 def test_labels_whose_index_and_position_disagree_are_refused(work, monkeypatch):
@@ -171,12 +190,14 @@ def test_labels_whose_index_and_position_disagree_are_refused(work, monkeypatch)
     for samples, labels in (
         (frame.iloc[order], pd.Series(y[order])),
         (frame, pd.Series(y).iloc[order]),
+        (frame, dict(zip(order, y[order], strict=True))),
         (anndata.AnnData(X)[order], pd.Series(y[order])),
     ):
         with pytest.raises(ReseedError, match=r"different orders.*labels\.to_numpy\(\)"):
             reseed.run_study(samples, labels)
-    with pytest.raises(ReseedError, match="none of the samples' ids"):
-        reseed.run_study(frame.add_prefix("s", axis=0), pd.Series(y).add_prefix("t"))
+    for samples in (frame, frame.add_prefix("s", axis=0)):
+        with pytest.raises(ReseedError, match="none of the samples' ids"):
+            reseed.run_study(samples, pd.Series(y).add_prefix("t"))
 
 
 @pytest.fixture(scope="module")

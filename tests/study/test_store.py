@@ -10,7 +10,7 @@ import pytest
 from services.processes import kill_tree, listens, unused_port, wait_until
 from workspace import SCRIPTED, Workspace
 
-from reseed.tracking import RunResult
+from reseed.records import RunResult
 
 AWKWARD = ["CD4+ T", "CD4- T", "B (naive)", "a//b", "None", "=1+1", "<b>x</b>", "$x$", "Süd"]
 
@@ -112,7 +112,7 @@ def test_a_report_says_what_it_cannot_find(work):
 
 def test_runs_of_a_later_format_are_refused(work):
     work.call("run method=kmeans k=3")
-    work.store.client.set_tag(work.runs()[0].info.run_id, "reseed.format", "2")
+    work.store.client.set_tag(work.runs()[0].info.run_id, "reseed.format", "3")
     assert "Upgrade reseed" in work.call("report", status=2).err
 
 

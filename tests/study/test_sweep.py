@@ -126,8 +126,7 @@ def test_edited_data_and_other_preprocessing_are_never_paired_with_the_old(work)
     assert "0 already done" in work.call(command).out
     work.call("report")
     stability = work.table("stability", "cohort")
-    assert stability["runs"].tolist() == [2, 2, 2]
-    assert stability["data"].is_unique
+    assert stability[["config", "runs"]].to_numpy().tolist() == [["k=3", 2]]
 
 
 @pytest.mark.parametrize("file", ["my data (1).csv", "a,b [x].csv", "Süd's ${x}.csv"])

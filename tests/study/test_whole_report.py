@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from reseed.failures import FAILED
 from reseed.report import folder
-from reseed.report.failures import FAILED
 
 DATA = "data.path=cohort.csv"
 

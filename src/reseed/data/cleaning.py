@@ -61,7 +61,7 @@ def has_gaps(table: Table) -> bool:
     if table.is_sparse:
         return False
     low, high = table.values.min(), table.values.max()  # NaN if any cell is missing
-    limit = min(MAX_MAGNITUDE, float(np.finfo(table.values.dtype).max))
+    limit = largest_usable(table.values)
     if max(-low, high) <= limit:
         return False
     if cell := first_cell(table, lambda chunk: np.abs(chunk) > limit):
@@ -69,6 +69,10 @@ def has_gaps(table: Table) -> bool:
             f"{cell}, which is too large to compute with. Correct it, or mark it as missing."
         )
     return True
+
+
+def largest_usable(values: np.ndarray) -> float:
+    return min(MAX_MAGNITUDE, float(np.finfo(values.dtype).max))
 
 
 def first_cell(table: Table, test: Callable[[np.ndarray], np.ndarray]) -> str | None:

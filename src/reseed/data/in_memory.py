@@ -1,20 +1,95 @@
-"""Data frames and labels that a Python program hands over."""
+"""Data and labels that a Python program hands over. They are copied, and never changed."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from scipy import sparse
 
 from reseed.data.readers import Options, parquet
-from reseed.data.readers.roles import Role, role
-from reseed.data.table import Table, listing
+from reseed.data.readers.roles import Role, choose, role
+from reseed.data.table import Table, are_counted, listing
 from reseed.errors import ReseedError
+
+GIVEN_LABELS = "given label"
+
+_held: dict[str, "InMemory"] = {}
+
+
+@dataclass(frozen=True)
+class InMemory:
+    """Stands where a `DataFile` does."""
+
+    name: str
+    X: Any
+    labels: Any  # a column's name, one for each sample, or None
+
+    is_slow_to_read = False
+
+    def read(self, options: Options) -> Table:
+        X, labels = self.X, self.labels
+        if isinstance(labels, str):
+            columns = getattr(getattr(X, "obs", X), "columns", None)
+            if columns is None:
+                raise ReseedError(f"X has no column {labels!r}. Give one label for each sample.")
+            choose([str(column) for column in columns], labels, "column", "labels")
+            return read(X, options._replace(label=labels))
+        if labels is None:
+            return read(X, options)
+        if isinstance(X, pd.DataFrame):  # as a column, since the reader may leave out a row
+            frame = X.assign(**{GIVEN_LABELS: labels_for(X, labels, len(X))})
+            table = read(frame, options._replace(label=GIVEN_LABELS))
+        else:
+            table = read(X, options)
+            table.labels = labels_for(X, labels, len(table.ids))
+        table.label_note = ""
+        return table
+
+
+@contextmanager
+def holding(data: InMemory) -> Iterator[None]:
+    """Meanwhile the setting `data.memory` can name it."""
+    _held[data.name] = data
+    try:
+        yield
+    finally:
+        del _held[data.name]
+
+
+def held(name: str) -> InMemory:
+    if name not in _held:
+        raise ReseedError(
+            "Data from Python reaches other processes through the cache, and is not there. Raise "
+            "RESEED_CACHE_GB, or save the data as a file and use data.path."
+        )
+    return _held[name]
+
+
+def read(X: Any, options: Options) -> Table:
+    if options.sheet is not None or (options.layer is not None and not hasattr(X, "obs")):
+        raise ReseedError("X has no sheets or layers. Leave that setting out.")
+    if isinstance(X, pd.DataFrame):
+        return from_frame(X, options)
+    if hasattr(X, "obs"):
+        from reseed.data.readers.h5ad import as_table
+
+        table = as_table(X, options)
+    else:
+        table = Table.of_matrix(X if sparse.issparse(X) else np.asarray(X), "X")
+        if options.transpose:
+            table.turn()
+    own = table.values
+    table.values = sparse.csr_array(own, copy=True) if table.is_sparse else np.array(own)
+    return table
 
 
 def from_frame(frame: pd.DataFrame, options: Options) -> Table:
     """By the rules for the columns of a file."""
-    return parquet.from_arrow(pa.Table.from_pandas(storable(frame)), options)
+    return parquet.from_arrow(pa.Table.from_pandas(_storable(frame)), options)
 
 
 def ids_of(frame: pd.DataFrame) -> np.ndarray:
@@ -23,7 +98,7 @@ def ids_of(frame: pd.DataFrame) -> np.ndarray:
     return from_frame(naming.assign(value=0.5), Options(transpose=False)).ids
 
 
-def storable(frame: pd.DataFrame) -> pd.DataFrame:
+def _storable(frame: pd.DataFrame) -> pd.DataFrame:
     """Arrow takes no mixed or sparse columns, and only distinct names that are text."""
     frame = frame.set_axis(frame.columns.map(str), axis=1)
     if frame.columns.has_duplicates:
@@ -34,16 +109,18 @@ def storable(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(**dense).astype(mixed)
 
 
-def labels_for(X: Any, labels: Any) -> np.ndarray:
+def labels_for(X: Any, labels: Any, n_samples: int) -> np.ndarray:
     """As text, in the order of the samples. A Series is matched by its index, all else by place."""
-    series = pd.Series(labels)
+    if isinstance(labels, pd.DataFrame) or getattr(labels, "ndim", 1) != 1:
+        raise ReseedError("labels must be a column's name, or one label for each sample.")
+    series, has_index = pd.Series(labels), isinstance(labels, pd.Series | Mapping)
     text = pd.Series(np.where(series.isna(), "", np.array(series.astype(str), str)), series.index)
-    if isinstance(labels, pd.Series) and isinstance(X, pd.DataFrame):
+    if has_index and isinstance(X, pd.DataFrame):
         text = _by_index(text, X.index, pd.Index(ids_of(X)))
-    elif isinstance(labels, pd.Series) and hasattr(X, "obs_names"):
+    elif has_index and hasattr(X, "obs_names"):
         text = _by_index(text, X.obs_names)
-    if len(text) != np.shape(X)[0]:
-        raise ReseedError(f"There are {len(text):,} labels for {np.shape(X)[0]:,} samples.")
+    if len(text) != n_samples:
+        raise ReseedError(f"There are {len(text):,} labels for {n_samples:,} samples.")
     return text.to_numpy(str)
 
 
@@ -55,7 +132,7 @@ def _by_index(labels: pd.Series, *samples: pd.Index) -> pd.Series:
         return labels
     names = max(namings, key=lambda names: names.isin(index).sum())
     if not names.isin(index).any():
-        if _are_positions(index) or all(map(_are_positions, namings)):
+        if all(name.isdecimal() for name in index):  # row numbers, which name no sample
             return labels
         raise ReseedError(
             f"The index of labels ({listing(index, 3)}) has none of the samples' ids "
@@ -64,7 +141,9 @@ def _by_index(labels: pd.Series, *samples: pd.Index) -> pd.Series:
     if index.has_duplicates:
         raise ReseedError("The index of labels repeats an id. Give each sample one label.")
     matched = labels.reindex(names, fill_value="")
-    could_be_in_order = len(index) == len(names) and any(map(_are_positions, (index, names)))
+    could_be_in_order = len(index) == len(names) and any(
+        are_counted(np.array(own, str)) for own in (index, names)
+    )
     if could_be_in_order and matched.tolist() != labels.tolist():
         raise ReseedError(
             f"The index of labels ({listing(index, 3)}) and that of the samples "
@@ -73,7 +152,3 @@ def _by_index(labels: pd.Series, *samples: pd.Index) -> pd.Series:
             "labels.loc[X.index]."
         )
     return matched
-
-
-def _are_positions(index: pd.Index) -> bool:
-    return index.equals(pd.RangeIndex(len(index)).map(str))

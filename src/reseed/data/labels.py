@@ -13,8 +13,8 @@ from reseed.errors import ReseedError
 MIN_COMPARED = 20  # samples; on fewer, a feature may equal the labels by chance
 # As R, pandas, spreadsheets, databases and clinical tables write that a value is absent.
 NOT_AVAILABLE = re.compile(
-    r"NA|NaN|NAN|nan|NULL|null|<NA>|N\.A\.|'--|#(VALUE!|REF!|DIV/0!|NAME\?|NUM!|NULL!)"
-    r"|(?i:#?n/a|\[(not [a-z]+|unknown|discrepancy|pending)\])"
+    r"NA|NaN|NAN|nan|NULL|null|<NA>|N\.A\.|'?--|\?|#(VALUE!|REF!|DIV/0!|NAME\?|NUM!|NULL!)"
+    r"|(?i:#?n/a|not (reported|available)|\[(not [a-z]+|unknown|discrepancy|pending)\])"
 )
 BEFORE_LAST_SEPARATOR = re.compile(r"(.+)[._\- ][^._\- ]+")
 
@@ -38,7 +38,7 @@ def label_by_prefix(table: Table, separator: bool | str) -> None:
             f"The ids ({listing(table.ids, 3)}) have no prefix such as 'brain' in 'brain.391'. "
             "Set data.label_prefix to the text that ends it, or give the labels another way."
         )
-    table.notes.append("Labels come from the ids' prefixes.")
+    table.label_note = "Labels come from the ids' prefixes."
 
 
 def label_by_position(table: Table, labels: list[str], source: str) -> None:
@@ -48,7 +48,7 @@ def label_by_position(table: Table, labels: list[str], source: str) -> None:
             "Use the label file that belongs to this data."
         )
     table.labels = np.array(labels)
-    table.notes.append(f"Labels come from {source}, in order.")
+    table.label_note = f"Labels come from {source}, in order."
 
 
 class LabelSheet:
@@ -82,7 +82,7 @@ def label_by_id(table: Table, rows: list[list[str]], label: str | None, source: 
     column = _label_column(header, sheet.body, key, label, source)
     table.labels = sheet.column(column)
     on = repr(header[key]) if header[key] else "its row names"
-    table.notes.append(
+    table.label_note = (
         f"Labels come from the column {header[column]!r} of {source}, joined on {on}."
     )
     samples = set(table.ids.tolist())

@@ -12,15 +12,15 @@ import numpy as np
 from reseed.cache import Arrays, Cache, digest
 from reseed.data.builtin import BUILTIN
 from reseed.data.cleaning import clean, settle
-from reseed.data.dataset import Dataset
-from reseed.data.preprocessing import preprocess
+from reseed.data.dataset import Dataset, fingerprint_of
+from reseed.data.preprocessing import measure, mix
 from reseed.data.recipe import Recipe
 from reseed.data.settings import Settings
 from reseed.data.sources import UsersData
 from reseed.data.table import Table, listing
 from reseed.errors import ReseedError
 
-VERSION = 6  # of the cache: raise it whenever the same file or built-in set would load differently
+VERSION = 7  # of the cache: raise it whenever the same file or built-in set would load differently
 MATRIX_SALT = 5  # part of every stored run's key
 MAX_CLASSES = 1000
 
@@ -29,47 +29,55 @@ def load(settings: Mapping[str, Any], cache: Cache) -> Dataset:
     """The data set that the `data.*` settings describe. The same content is read only once."""
     chosen = Settings.parse(settings)
     read: Callable[[], Table]
-    if chosen.path:
-        files = UsersData(chosen)
-        name, source, synthetic, read = files.file.name, files.content_key(), False, files.read
-        if files.file.is_slow_to_read:
+    if chosen.path or chosen.memory:
+        given = UsersData(chosen)
+        name, source, synthetic, read = given.file.name, given.content_key(), False, given.read
+        if given.file.is_slow_to_read:
             read = partial(_read_once, read, f"table-{digest(VERSION, source)}", cache)
     else:
         name = source = str(chosen.builtin)
         read, synthetic = BUILTIN[name]
     key = f"data-{digest(VERSION, source, chosen.preprocessing)}"
-    arrays = cache.get(key, lambda: _prepare(read(), chosen.preprocessing))
+
+    def measure_again() -> Arrays:
+        kept: dict[str, np.ndarray] = {}
+        _prepare(read(), chosen.preprocessing, lambda values: kept.update(X=values.copy()))
+        return kept
+
+    def keep(values: np.ndarray) -> None:  # apart, since only markers and models need it
+        cache.get(f"{key}-measured", lambda: {"X": values})
+
+    arrays = cache.get(key, lambda: _prepare(read(), chosen.preprocessing, keep))
     origin = {"settings": json.loads(json.dumps(dict(settings), default=str)), "key": key}
-    origin |= {"name": name, "synthetic": synthetic, "folder": str(Path.cwd())}
-    return _dataset(arrays, chosen, origin)
+    origin |= {"name": name, "synthetic": synthetic, "folder": str(Path.cwd()), "version": VERSION}
+    origin["indexed"] = bool(chosen.memory) and given.is_indexed_by(arrays["ids"])
+    return _dataset(arrays, origin, lambda: cache.get(f"{key}-measured", measure_again)["X"])
 
 
-def reload(source: dict[str, Any], cache: Cache) -> Dataset | None:
+def reload(source: Mapping[str, Any], cache: Cache, with_measured: bool = False) -> Dataset | None:
     """The data set that had this `source`, if the cache still has it."""
-    arrays = cache.find(source["key"])
-    if not arrays or "missing_share" not in arrays:  # or an earlier release wrote it
+    arrays = cache.find(source["key"]) if source.get("version") == VERSION else None
+    if not arrays:
         return None
-    return _dataset(arrays, Settings.parse(source["settings"]), source)
+    measured = with_measured and cache.find(f"{source['key']}-measured")
+    dataset = _dataset(arrays, source, lambda: (measured or {})["X"])
+    return None if with_measured and dataset.recipe.mixes_features and not measured else dataset
 
 
-def _dataset(arrays: Arrays, chosen: Settings, source: dict[str, Any]) -> Dataset:
+def _dataset(
+    arrays: Arrays, source: Mapping[str, Any], read_measured: Callable[[], np.ndarray]
+) -> Dataset:
     about = json.loads(arrays["about"].tobytes())
+    about |= {key: tuple(about[key]) for key in ("classes", "notes")}
+    about |= {key: arrays[key] for key in ("X", "missing_share", "ids", "features")}
     return Dataset(
+        **about,
         name=source["name"],
-        X=arrays["X"],
-        measured=arrays.get("measured", arrays["X"]),
-        missing_share=arrays["missing_share"],
-        ids=arrays["ids"],
-        features=arrays["features"],
         labels=arrays["labels"] if about["classes"] else None,
-        classes=tuple(about["classes"]),
-        matrix_key=about["matrix_key"],
-        fingerprint=about["fingerprint"],
         synthetic=source["synthetic"],
-        preprocessing=chosen.preprocessing,
-        notes=tuple(about["notes"]),
-        recipe=Recipe.from_arrays(chosen.preprocessing, arrays),
-        source=source,
+        recipe=Recipe.from_arrays(about["preprocessing"], arrays),
+        source=dict(source),
+        read_measured=read_measured,
     )
 
 
@@ -85,33 +93,38 @@ def _read_once(read: Callable[[], Table], key: str, cache: Cache) -> Table:
     return Table(values, kept["ids"], kept["features"], kept.get("labels"), notes)
 
 
-def _prepare(table: Table, preprocessing: dict[str, Any]) -> Arrays:
+def _prepare(
+    table: Table, preprocessing: dict[str, Any], keep_measured: Callable[[np.ndarray], None]
+) -> Arrays:
     settle(table)
     shape, columns = table.values.shape, table.features
+    cohort = digest(table.ids.tolist(), *table.numbers, shape)
     medians, filled = clean(table, preprocessing.get("missing", "median"))
     recipe = Recipe(preprocessing, columns, table.features, medians, {})
-    matrix = table.values
-    numbers = [matrix.data, matrix.indices, matrix.indptr] if table.is_sparse else [matrix]
-    matrix_key = digest(MATRIX_SALT, *numbers, matrix.shape, preprocessing)
-    del matrix, numbers
-    measured = preprocess(table, preprocessing, recipe.learned)
+    matrix_key = digest(MATRIX_SALT, *table.numbers, table.values.shape, preprocessing)
+    measure(table, preprocessing, recipe.learned)
+    varies = _varies(table.values, recipe)
+    if recipe.mixes_features:
+        keep_measured(table.values)
+    mix(table, preprocessing, recipe.learned)
     if table.values.shape != shape:
         read = f"As read, it has {shape[0]:,} samples and {shape[1]:,} features"
         table.notes.insert(0, f"{read}: {listing(columns, 4)}.")
     table.values.flags.writeable = False
     labels, classes = _encode_labels(table)
-    ids, features = table.ids.tolist(), table.features.tolist()
-    if len(set(ids)) < len(ids):
+    if len(set(ids := table.ids.tolist())) < len(ids):
         repeated = [name for name, count in Counter(ids).items() if count > 1]
         table.notes.append(f"Some ids stand for more than one sample: {listing(repeated)}.")
     about = {
+        "cohort": cohort,
         "matrix_key": matrix_key,
-        "fingerprint": digest(matrix_key, ids, features, labels, classes),
+        "fingerprint": fingerprint_of(matrix_key, table.ids, table.features, labels, classes),
+        "preprocessing": preprocessing,
+        "varies": varies,
         "classes": classes,
         "notes": table.notes,
     }
-    arrays = recipe.arrays() | ({} if measured is table.values else {"measured": measured})
-    return arrays | {
+    return recipe.arrays() | {
         "X": table.values,
         "missing_share": filled @ (recipe.needed / recipe.needed.sum()),
         "ids": table.ids,
@@ -119,6 +132,12 @@ def _prepare(table: Table, preprocessing: dict[str, Any]) -> Arrays:
         "labels": labels,
         "about": np.frombuffer(json.dumps(about).encode(), np.uint8),
     }
+
+
+def _varies(measured: np.ndarray, recipe: Recipe) -> bool:
+    """Normalising leaves rounding errors between equal samples, and scaling enlarges them."""
+    ranges = (np.array([rows.min(axis=0), rows.max(axis=0)]) for rows in (measured[:100], measured))
+    return any(not np.allclose(low, high, 1e-14, 0) for low, high in map(recipe.unscaled, ranges))
 
 
 def _encode_labels(table: Table) -> tuple[np.ndarray, list[str]]:

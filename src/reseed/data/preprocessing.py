@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from reseed.data.cleaning import TINY, first_cell, settle
+from reseed.data.cleaning import TINY, first_cell, largest_usable, settle
 from reseed.data.table import Table, listing, numbered
 from reseed.errors import ReseedError
 
@@ -19,17 +19,16 @@ Learned = dict[str, np.ndarray]
 Step = Callable[[Table, Any, Learned], None]
 
 
-def preprocess(table: Table, settings: Mapping[str, Any], learned: Learned) -> np.ndarray:
-    """Returns the measured features: the matrix as it was before any step mixed its columns."""
+def measure(table: Table, settings: Mapping[str, Any], learned: Learned) -> None:
+    """The steps after which each column is still one measured feature."""
     _apply(STEPS, table, {**settings, "magnify": True}, learned)
     table.densify()
-    if not any(map(settings.get, MIXING_STEPS)):
-        settle(table)  # scaling may have made float32 precise enough
-        return table.values
-    measured, table.values = table.values, table.values.copy()
+
+
+def mix(table: Table, settings: Mapping[str, Any], learned: Learned) -> None:
+    """The others."""
     _apply(MIXING_STEPS, table, settings, learned)
-    settle(table)
-    return measured
+    settle(table)  # scaling may have made float32 precise enough
 
 
 def _apply(
@@ -42,14 +41,11 @@ def _apply(
             step(table, value, learned)
 
 
-def unusable(table: Table, settings: Mapping[str, Any]) -> np.ndarray:
-    """(n_samples,): whether a sample has a value that `normalize` or `log` would refuse."""
-    if not (settings.get("normalize") or settings.get("log")):
-        return np.zeros(len(table.ids), bool)
-    lowest = table.values.min(axis=1)
-    lowest = lowest.toarray().ravel() if table.is_sparse else lowest
-    lowest = lowest.clip(*settings["clip"]) if settings.get("clip") else lowest
-    return lowest < 0 if settings.get("normalize") else lowest <= -1
+def unusable(cells: np.ndarray, settings: Mapping[str, Any]) -> np.ndarray:
+    """The cells that are too large to compute with, or too low for `normalize` or `log`."""
+    cells = cells.clip(*settings["clip"]) if settings.get("clip") else cells
+    too_low = cells < 0 if settings.get("normalize") else (cells <= -1) & bool(settings.get("log"))
+    return too_low | (np.abs(cells) > largest_usable(cells))
 
 
 def clip(table: Table, bounds: list[float | None], learned: Learned) -> None:
@@ -109,7 +105,7 @@ def top_features(table: Table, count: int, learned: Learned) -> None:
             f"The {count:,} most variable of {len(table.features):,} features are kept."
         )
         learned["kept"] = kept = np.zeros(len(table.features), bool)
-        kept[np.argsort(-_moments(table)[1].astype(np.float32), kind="stable")[:count]] = True
+        kept[np.argsort(-moments(table)[1].astype(np.float32), kind="stable")[:count]] = True
     table.keep(features=learned.get("kept"))
 
 
@@ -147,7 +143,7 @@ BY_WHOLE_SAMPLES = ("normalize", "standardize_samples")  # so they need every fe
 
 
 def _centre_and_spread(table: Table, how: bool | str) -> tuple[np.ndarray, np.ndarray]:
-    centre, spread = _moments(table)
+    centre, spread = moments(table)
     if how == "robust":
         for feature, column in enumerate(table.values.T):
             low, centre[feature], high = np.percentile(column.astype(np.float64), [25, 50, 75])
@@ -185,7 +181,7 @@ def _nonzero(divisors: np.ndarray) -> np.ndarray:
     return np.where(divisors == 0, 1, divisors)
 
 
-def _moments(table: Table) -> tuple[np.ndarray, np.ndarray]:
+def moments(table: Table) -> tuple[np.ndarray, np.ndarray]:
     """Each feature's mean and standard deviation, summed in float64."""
     n_samples = len(table.ids)
     if table.is_sparse:

@@ -3,6 +3,7 @@
 import warnings
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,15 @@ from scipy import sparse
 
 from reseed.cache import Arrays
 from reseed.data.cleaning import fill_missing, first_cell, has_gaps, settle
-from reseed.data.preprocessing import BY_WHOLE_SAMPLES, Learned, preprocess, unusable
+from reseed.data.preprocessing import (
+    BY_WHOLE_SAMPLES,
+    MIXING_STEPS,
+    Learned,
+    measure,
+    mix,
+    moments,
+    unusable,
+)
 from reseed.data.table import Table, are_numbered, listing
 from reseed.errors import ReseedError
 
@@ -23,7 +32,7 @@ class Samples(NamedTuple):
     X: np.ndarray
     measured: np.ndarray
     missing_share: np.ndarray
-    refused: np.ndarray  # whether a step could not take a sample's values, and raised them to 0
+    refused: np.ndarray  # whether a sample has values that the steps cannot take
 
 
 @dataclass(frozen=True)
@@ -60,39 +69,65 @@ class Recipe:
         """Measured features in the units that they had before `scale`."""
         return measured * self.learned.get("spread", 1.0) + self.learned.get("centre", 0.0)
 
-    def recentred(self, offset: np.ndarray) -> tuple["Recipe", np.ndarray] | None:
-        """The recipe that gives `X - offset` in place of `X`, and the offset in measured features.
-
-        None if no step subtracts a mean, or if a later one undoes the shift.
-        """
-        learned = dict(self.learned)
-        if self.steps.get("unit_length") or not learned.keys() & {"centre", "origin"}:
-            return None
-        shift = offset @ learned["axes"] if "axes" in learned else offset
-        if "centre" in learned:
-            learned["centre"] = learned["centre"] + learned["spread"] * shift
-            return replace(self, learned=learned), shift
-        learned["origin"] = learned["origin"] + shift
-        return replace(self, learned=learned), np.zeros_like(shift)
+    @property
+    def mixes_features(self) -> bool:
+        return any(map(self.steps.get, MIXING_STEPS))
 
     def apply(self, table: Table, *, fill_absent: bool = False) -> Samples:
         """In place. Features are matched by name, and the table's notes say what was done."""
         absent = self._align(table, fill_absent)
         settle(table)
+        refused = self._blank_unusable(table)
         missing_share = self._fill_gaps(table, absent)
-        refused = unusable(table, self.steps)
-        if refused.all():
-            raise ReseedError(
-                f"{first_cell(table, lambda chunk: chunk < 0)}, and every sample has values too "
-                "low for the study's logarithm or totals. Give them as raw as the study's were."
-            )
-        if refused.any():
-            cells = table.values.data if table.is_sparse else table.values
-            rows = refused.repeat(np.diff(table.values.indptr)) if table.is_sparse else refused
-            cells[rows] = cells[rows].clip(0)
         with np.errstate(over="ignore"):
-            measured = preprocess(table, self.steps, {"exponent": np.array(0)} | self.learned)
-        return Samples(table.values, measured, missing_share, refused)
+            measure(table, self.steps, {"exponent": np.array(0)} | self.learned)
+            return Samples(*self._mixed(table), missing_share, refused)
+
+    def relearned(
+        self, samples: Samples, kept: np.ndarray, most_axes: int
+    ) -> tuple["Recipe", Samples]:
+        """Means, spreads and axes from the kept samples alone, since they betray any other.
+
+        The samples' places change as little as can be: a spread stays unless the others made it.
+        """
+        learned = {k: v for k, v in self.learned.items() if k not in ("origin", "axes")}
+        values = samples.measured.copy()
+        if "spread" in learned:
+            centre, spread = moments(Table.of_matrix(values[kept], "The samples"))
+            spread = np.where(spread > 0, np.minimum(1, 2 * spread), 1 / learned["spread"])
+            learned["centre"], learned["spread"] = self.unscaled(centre), learned["spread"] * spread
+            values -= centre
+            values /= spread
+        recipe = replace(self, learned=learned)
+        if count := self.steps.get("pca"):
+            steps = {"pca": count if count >= values.shape[1] else min(count, most_axes)}
+            mix(Table.of_matrix(values[kept], "The samples"), steps, learned)
+        X, measured = recipe._mixed(Table.of_matrix(values, "The samples"))
+        return recipe, samples._replace(X=X, measured=measured)
+
+    def _mixed(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
+        """The matrix after the last steps, and before them."""
+        measured = table.values.copy() if self.mixes_features else None
+        mix(table, self.steps, self.learned)
+        return table.values, table.values if measured is None else measured
+
+    def _blank_unusable(self, table: Table) -> np.ndarray:
+        """Sets such cells to 0. Returns the samples that have one in a feature that is needed."""
+        refused = np.zeros(len(table.ids), bool)
+        example = first_cell(table, partial(unusable, settings=self.steps))
+        if example and table.is_sparse:
+            cells = table.values.tocoo()
+            found = unusable(cells.data, self.steps)
+            refused[cells.row[found & self.needed[cells.col]]], table.values.data[found] = True, 0
+        elif example:
+            found = unusable(table.values, self.steps)
+            refused[:], table.values[found] = found[:, self.needed].any(axis=1), 0
+        if refused.all() and len(refused) > 1:
+            raise ReseedError(
+                f"{example}, and every sample has values that the study's preprocessing cannot "
+                "take. Give the samples as raw as the study's were."
+            )
+        return refused
 
     def _fill_gaps(self, table: Table, absent: np.ndarray) -> np.ndarray:
         """Returns each sample's share of the needed features that it had no value for."""

@@ -62,7 +62,7 @@ PREPROCESSING = {
     "pca": COUNT,
     "unit_length": SWITCH,
 }
-KEYS = {"builtin": NAME._replace(default="digits"), **READING, **PREPROCESSING}
+KEYS = {"builtin": NAME._replace(default="digits"), "memory": NAME, **READING, **PREPROCESSING}
 DEFAULTS = {name: key.default for name, key in KEYS.items()}
 ALWAYS_RECORDED = ("log", "scale")
 
@@ -70,6 +70,7 @@ ALWAYS_RECORDED = ("log", "scale")
 @dataclass(frozen=True)
 class Settings:
     builtin: str | None
+    memory: str | None  # the name of the data that `run_study` holds
     path: Path | None
     transpose: bool | None
     sheet: str | None
@@ -100,6 +101,7 @@ class Settings:
         prefix = values["label_prefix"]
         return cls(
             text.get("builtin"),
+            text.get("memory"),
             paths.get("path"),
             values["transpose"],
             text.get("sheet"),
@@ -119,7 +121,7 @@ class Settings:
 def _require_one_source(values: dict[str, Any]) -> None:
     if values["label_prefix"] and (values["label"] is not None or values["label_file"]):
         raise ReseedError("data.label_prefix takes the labels from the ids. Give no other labels.")
-    if values["path"] is not None:
+    if values["path"] is not None or values["memory"] is not None:
         return
     if values["builtin"] is None:
         raise ReseedError("This preset prepares your own file. Add data.path=FILE.")

@@ -2,6 +2,10 @@
 
 from dataclasses import asdict
 from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from reseed.cache import digest
 from reseed.data import labels
@@ -10,11 +14,20 @@ from reseed.data.readers import DataFile, Options
 from reseed.data.settings import Settings
 from reseed.data.table import Table
 
+if TYPE_CHECKING:
+    from reseed.data.in_memory import InMemory
+
 
 class UsersData:
     def __init__(self, settings: Settings) -> None:
-        assert settings.path is not None
-        self.settings, self.file = settings, DataFile(settings.path)
+        self.settings = settings
+        self.file: DataFile | InMemory
+        if settings.memory:
+            from reseed.data.in_memory import held  # which loads pandas
+
+            self.file = held(settings.memory)
+        else:
+            self.file = DataFile(Path(str(settings.path)))
         self.label_file = DataFile(settings.label_file) if settings.label_file else None
 
     def content_key(self) -> str:
@@ -25,7 +38,15 @@ class UsersData:
             if key not in ("builtin", "path", "label_file", "preprocessing")
         }
         second = self.label_file and [self.label_file.content_key(), self.label_file.path.name]
-        return digest(self.file.content_key(), second, reading)
+        own = (
+            self.file.content_key() if isinstance(self.file, DataFile) else _digest_of(self.read())
+        )
+        return digest(own, second, reading)
+
+    def is_indexed_by(self, ids: np.ndarray) -> bool:
+        """Whether it is a frame whose index is these ids, as whole numbers."""
+        index = getattr(getattr(self.file, "X", None), "index", ())
+        return getattr(index, "inferred_type", "") == "integer" and [*map(str, index)] == [*ids]
 
     def read(self) -> Table:
         given = self.settings
@@ -43,14 +64,18 @@ class UsersData:
                 label=None, are_samples=lambda names: len(cells.intersection(names)) / len(names)
             )
             table = self.file.read(listed)
-            table.drop_label_notes()
             if self.label_file.by_position:
                 labels.label_by_position(table, [label for (label,) in rows], source)
             else:
                 labels.label_by_id(table, rows, given.label, source)
+        table.notes += filter(None, [table.label_note])
         settle(table)
         if table.labels is not None:
             labels.leave_out_copies(table, given.label)
             if not given.keep_na_labels:
                 labels.drop_na_labels(table)
         return table
+
+
+def _digest_of(table: Table) -> str:
+    return digest(*table.numbers, table.ids, table.features, table.labels, table.notes)

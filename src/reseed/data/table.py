@@ -22,6 +22,7 @@ class Table:
     features: np.ndarray
     labels: np.ndarray | None = None  # unicode; empty for a sample with no label
     notes: list[str] = field(default_factory=list)
+    label_note: str = ""  # where the labels come from, or where they could
 
     @classmethod
     def of_matrix(cls, matrix: Any, what: str) -> "Table":
@@ -39,6 +40,12 @@ class Table:
     def is_sparse(self) -> bool:
         return sparse.issparse(self.values)
 
+    @property
+    def numbers(self) -> list[np.ndarray]:
+        """The arrays that hold the values, for a digest."""
+        own = self.values
+        return [own.data, own.indices, own.indptr] if self.is_sparse else [own]
+
     def chunks(self) -> Iterator[tuple[slice, np.ndarray]]:
         """Views of a few rows at a time, which keep temporary arrays small."""
         step = max(1, CHUNK_CELLS // self.values.shape[1])
@@ -49,10 +56,6 @@ class Table:
     def turn(self) -> None:
         """Swap samples and features."""
         self.values, self.ids, self.features = self.values.T, self.features, self.ids
-
-    def drop_label_notes(self) -> None:
-        """For when the labels that the reader found are not used."""
-        self.notes = [note for note in self.notes if not note.startswith("Labels ")]
 
     def densify(self) -> None:
         if self.is_sparse:
@@ -97,6 +100,11 @@ def numbered(count: int, prefix: str = "") -> np.ndarray:
 
 def are_numbered(names: np.ndarray) -> bool:
     return np.array_equal(names, numbered(len(names)))
+
+
+def are_counted(names: np.ndarray) -> bool:
+    """Whether they only count the rows, from 0 or from 1."""
+    return are_numbered(names) or (len(names) > 0 and names[0] == "0" and are_numbered(names[1:]))
 
 
 def listing(names: Sequence[str] | np.ndarray, limit: int = 10) -> str:

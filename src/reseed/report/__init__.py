@@ -1,5 +1,1 @@
-"""Tables as the user sees them: in the terminal, as files and as a page."""
-
-from reseed.report.build import build
-
-__all__ = ["build"]
+"""A `StudyResult` as the user sees it: in the terminal, as files, as a page and in a notebook."""

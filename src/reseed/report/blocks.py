@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import pandas as pd
 from matplotlib.figure import Figure
 
-from reseed.aggregation import Study
-from reseed.aggregation.findings import Finding
 from reseed.report.figures.palette import Palette
+from reseed.report.findings import Finding
+from reseed.result import StudyResult
 
 
 @dataclass(frozen=True)
 class Evidence:
-    study: Study
+    study: StudyResult
     tables: dict[str, pd.DataFrame]  # by the name of their CSV file
     palette: Palette
 

@@ -1,16 +1,18 @@
 """Tables formatted for reading, alike in the terminal and on the page."""
 
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
 import numpy as np
 import pandas as pd
 
-from reseed.aggregation import Configuration, Study, recommendation, tables
-from reseed.aggregation.resampling import Estimate, mean_coverage
-from reseed.aggregation.wording import baselines, interval
-from reseed.tracking import DataRecord
+from reseed.records import DataRecord, as_typed
+from reseed.result import Configuration, Estimate, Purpose, StudyResult, tables
 
 LEFT_OUT = "Left out, because they do not fit this data:"
 SHOWN_NAMES = 4
 SHOWN_CLASSES = 36
+MOST_PLOTTED = 60
 SCORES = {
     "nmi": "Pairwise NMI",
     "ari": "Pairwise ARI",
@@ -19,10 +21,10 @@ SCORES = {
     "rare_coverage": "Coverage of the rare classes",
 }
 QUESTIONS = {
-    recommendation.REPRODUCIBILITY: "For reproducibility",
-    recommendation.RARE: "For rare classes",
-    recommendation.MAP: "For a map",
-    recommendation.COUNT: "Number of clusters",
+    Purpose.REPRODUCIBLE: "For reproducibility",
+    Purpose.RARE: "For rare classes",
+    Purpose.MAP: "For a map",
+    Purpose.COUNT: "Number of clusters",
 }
 MAP_MEASURES = {
     "quantization_error": "Quantization error",
@@ -30,6 +32,42 @@ MAP_MEASURES = {
     "weighted_purity": "Weighted purity",
     "occupancy": "Occupancy",
 }
+
+
+def plotted(study: StudyResult) -> list[Configuration]:
+    """Those that figures have room for: of too many, as many of each method as can be, evenly."""
+    methods = [list(own) for _, own in groupby(study.configurations, lambda c: c.method)]
+    chosen: list[Configuration] = []
+    for done, own in enumerate(sorted(methods, key=len)):
+        count = min(len(own), (MOST_PLOTTED - len(chosen)) // (len(methods) - done))
+        chosen += [own[round(place)] for place in np.linspace(0, len(own) - 1, count)]
+    return [c for c in study.configurations if c in chosen]
+
+
+def listing(items: Iterable[str], most: int = 4) -> str:
+    names = list(items)
+    if len(names) > most:
+        names[most - 1 :] = [f"{len(names) - most + 1} others"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def class_names(study: StudyResult, classes: Iterable[int]) -> str:
+    return listing(f"'{study.data.classes[index]}'" for index in classes)
+
+
+def interval(low: float, high: float) -> str:
+    """Empty if there were too few runs for one, or if it has no width."""
+    return f"{low:z.3f} to {high:z.3f}" if high - low >= 5e-4 else ""
+
+
+def with_interval(mean: Estimate) -> str:
+    bounds = interval(*mean.interval)
+    return f"{mean.value:.3f}" + (f" (95% interval {bounds})" if bounds else "")
+
+
+def baselines(c: Configuration, classes: int | np.ndarray) -> str:
+    held_out, chance = c.recovery.held_out[classes].mean(), c.recovery.chance[classes].mean()
+    return f"held out {held_out:.3f}, chance {chance:.3f}"
 
 
 def mean_and_std(table: pd.DataFrame, name: str, digits: int = 3) -> list[str]:
@@ -40,7 +78,7 @@ def mean_and_std(table: pd.DataFrame, name: str, digits: int = 3) -> list[str]:
 
 
 def number(value: float, digits: int = 3) -> str:
-    return "–" if np.isnan(value) else f"{value:,.{digits}f}"
+    return "–" if np.isnan(value) else f"{value:z,.{digits}f}"
 
 
 def noted(cell: str, note: str) -> str:
@@ -61,14 +99,14 @@ def noise_note(configuration: Configuration) -> str:
     return f" ({share:.0%} noise)" if share else ""
 
 
-def shown_classes(study: Study) -> list[int]:
+def shown_classes(study: StudyResult) -> list[int]:
     """As many as a figure holds, largest first: the rare ones, and then the largest."""
-    chosen = list(dict.fromkeys(study.rare + study.by_size))[:SHOWN_CLASSES]
+    chosen = list(dict.fromkeys([*study.rare, *study.by_size]))[:SHOWN_CLASSES]
     return [index for index in study.by_size if index in chosen]
 
 
-def class_heading(study: Study, index: int) -> str:
-    return f"{study.data.classes[index]} (n={study.class_sizes[index]:,})"
+def class_heading(study: StudyResult, index: int) -> str:
+    return f"{study.data.classes[index]} (n={study.data.class_sizes[index]:,})"
 
 
 def describe(data: DataRecord) -> list[str]:
@@ -83,7 +121,8 @@ def describe(data: DataRecord) -> list[str]:
         if len(classes) > 2 * SHOWN_NAMES:
             classes[SHOWN_NAMES:-SHOWN_NAMES] = ["…"]
         lines.append(f"{len(sizes):,} classes: {', '.join(classes)}")
-    return [*lines, f"Preprocessing: {data.steps}", *data.notes]
+    steps = (f"{key}={as_typed(value)}" for key, value in data.preprocessing.items() if value)
+    return [*lines, f"Preprocessing: {', '.join(steps) or 'none'}", *data.notes]
 
 
 def _first_few(names: np.ndarray, what: str) -> str:
@@ -91,7 +130,7 @@ def _first_few(names: np.ndarray, what: str) -> str:
     return f"{len(names):,} {what}: {', '.join(names[:SHOWN_NAMES])}{more}"
 
 
-def stability(study: Study) -> pd.DataFrame:
+def stability(study: StudyResult) -> pd.DataFrame:
     table = tables.stability(study)
     shown = titles(study.configurations)
     shown["Runs"] = [
@@ -107,28 +146,30 @@ def stability(study: Study) -> pd.DataFrame:
     return _with_noise(shown, study)
 
 
-def rare_coverage(study: Study, *, intervals: bool = False) -> pd.DataFrame:
+def rare_coverage(study: StudyResult, *, intervals: bool = False) -> pd.DataFrame:
     shown = titles(study.configurations)
     for index in study.rare:
         shown[class_heading(study, index)] = [
-            noted(estimate(mean_coverage(c, [index])), baselines(c, [index]))
-            if intervals
-            else number(c.coverage[index])
+            _coverage_cell(c, index) if intervals else number(c.recovery.coverage[index])
             for c in study.configurations
         ]
-    for name, scores in {"Mean": "coverage", "Held out": "held_out_coverage"}.items():
-        means = (getattr(c, scores)[study.rare].mean() for c in study.configurations)
+    for name, part in {"Mean": "coverage", "Held out": "held_out", "By chance": "chance"}.items():
+        means = (getattr(c.recovery, part)[study.rare].mean() for c in study.configurations)
         shown[name] = list(map(number, means))
-    shown["By chance"] = [number(c.chance[study.rare].mean()) for c in study.configurations]
     return _with_noise(shown, study)
 
 
-def titles(configurations: list[Configuration]) -> pd.DataFrame:
+def _coverage_cell(c: Configuration, index: int) -> str:
+    value = noted(number(c.recovery.coverage[index]), interval(*c.recovery.intervals[index]))
+    return noted(value, baselines(c, index))
+
+
+def titles(configurations: Sequence[Configuration]) -> pd.DataFrame:
     return pd.DataFrame(
         {"Configuration": c.title, "Prototypes": f"{c.prototypes:,}"} for c in configurations
     )
 
 
-def _with_noise(shown: pd.DataFrame, study: Study) -> pd.DataFrame:
+def _with_noise(shown: pd.DataFrame, study: StudyResult) -> pd.DataFrame:
     shares = [c.noise_share for c in study.configurations]
     return shown.assign(Noise=[f"{share:.0%}" for share in shares]) if any(shares) else shown

@@ -1,21 +1,20 @@
 """A report's folder, which may also hold files of the user's."""
 
 import json
-import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
-from reseed.cache import digest
 from reseed.errors import ReseedError
-from reseed.files import checksum_of, explaining_errors, turn_to_write
+from reseed.files import checksum_of, draft_path, explaining_errors, file_name, turn_to_write
 
 MANIFEST = ".written"  # the last report's files and their checksums, to tell them from the user's
-STAGE = ".unfinished"
 PAGE = "index.html"
 
 
-def folder_for(names: list[str], sweeps: list[str] | None = None) -> Path:
-    return Path("reports", file_name("@".join("+".join(part) for part in (names, sweeps) if part)))
+def folder_for(names: Sequence[str], selection: Sequence[str] = ()) -> Path:
+    """The selection is of sweeps, or of a data set."""
+    return Path("reports", file_name("@".join("+".join(own) for own in (names, selection) if own)))
 
 
 def publish(draft: Path, folder: Path, overwrite: bool = False) -> None:
@@ -26,8 +25,7 @@ def publish(draft: Path, folder: Path, overwrite: bool = False) -> None:
     """
     new = {file: checksum_of(draft / file) for file in _files(draft)}
     with explaining_errors(folder), turn_to_write(folder):
-        shutil.rmtree(stage := folder / STAGE, ignore_errors=True)
-        old = _last_report(folder)
+        stage, old = draft_path(folder / "report"), _last_report(folder)
         users = sorted(
             file
             for file in new.keys() - old
@@ -69,9 +67,3 @@ def _last_report(folder: Path) -> set[str]:
 
 def _files(folder: Path) -> set[str]:
     return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
-
-
-def file_name(name: str) -> str:
-    """`name`, if it is safe as one part of a path; else a safe name that no other shares."""
-    safe = re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.', "_", name)[:80]
-    return name if safe == name else f"{safe}-{digest(name)[:6]}"

@@ -6,11 +6,12 @@ import pandas as pd
 from rich import box
 from rich.table import Table
 
-from reseed.aggregation import Study
-from reseed.aggregation.recommendation import recommend
 from reseed.console import console, printable, say
+from reseed.records import DataRecord
 from reseed.report import display
-from reseed.tracking import DataRecord
+from reseed.report.advice import advice
+from reseed.report.findings import reminders
+from reseed.result import StudyResult
 
 WIDEST_HEADING = 20
 
@@ -29,18 +30,18 @@ def show_data(data: DataRecord, left_out: list[str]) -> None:
         say("\n".join(f"  {line}" for line in left_out))
 
 
-def show_study(study: Study) -> None:
+def show_study(study: StudyResult) -> None:
     _show_table(f"Stability across runs: {study.title}", display.stability(study))
     if study.labelled:
         _show_table("Effective coverage of the rare classes", display.rare_coverage(study))
-    for sentence in study.missing:
+    for sentence in reminders(study):
         say(f"\n{sentence}", style="yellow")
 
 
-def show_answer(study: Study) -> None:
+def show_answer(study: StudyResult) -> None:
     say(f"\nThe answer for {study.title}", style="bold")
-    for advice in recommend(study):
-        say(f"  {display.QUESTIONS[advice.purpose]:<21}{advice.answer}")
+    for purpose, own in advice(study).items():
+        say(f"  {display.QUESTIONS[purpose]:<21}{own.answer}")
 
 
 def _show_table(title: str, cells: pd.DataFrame) -> None:

@@ -7,10 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import yaml
+from hydra.core.config_store import ConfigStore
 from hydra.errors import HydraException, MissingConfigException
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from reseed.console import say
 from reseed.errors import ReseedError, did_you_mean
 from reseed.sweep import completion
 from reseed.sweep.arguments import CONF, PRIMARY
@@ -30,13 +32,12 @@ def run(arguments: list[str]) -> None:
     if options.shell_completion:
         print(completion.answer(options.overrides))
         return
-    if options.config_dir and not Path(options.config_dir).is_dir():
-        raise ReseedError(f"There is no folder {options.config_dir}. Check --config-dir.")
-    main = Path(options.config_path or CONF).absolute()
-    extra = options.config_dir and Path(options.config_dir).absolute()
-    with own_hydra(main, extra) as hydra, _explaining_errors():
+    given = options.config_dir or options.config_path  # either adds to reseed's own files
+    if (folder := given and Path(given).absolute()) and not folder.is_dir():
+        raise ReseedError(f"There is no folder {given}. Check --config-dir.")
+    with own_hydra(CONF.absolute(), folder) as hydra, _explaining_errors():
         OmegaConf.register_new_resolver("square_side", square_side, replace=True)
-        command = Command(hydra.config_loader, options.config_name or PRIMARY, options.overrides)
+        command = Command(hydra.config_loader, _primary(folder, options), options.overrides)
         if options.help or options.hydra_help or options.cfg or options.info:
             _show(hydra, command, parser, options)
         else:
@@ -48,6 +49,20 @@ def square_side(capacity: int) -> int:
     if not isinstance(capacity, int) or capacity < 1:
         raise ReseedError(f"capacity={capacity!r} is not allowed. Use a whole number above 0.")
     return round(capacity**0.5)
+
+
+def _primary(folder: Path | None, options: Namespace) -> str:
+    """Hydra would find reseed's config.yaml before the user's, so theirs gets another name."""
+    name = (options.config_name or PRIMARY).removesuffix(".yaml")
+    if not (name == PRIMARY and folder and (file := folder / f"{PRIMARY}.yaml").exists()):
+        return name
+    if not (options.config_name or options.config_path):
+        say(f"{file} is not used. To use it, add --config-name {PRIMARY}.", style="yellow")
+        return name
+    content = OmegaConf.to_container(OmegaConf.load(file))
+    own = {"defaults": [PRIMARY, "_self_"]} | (content if isinstance(content, dict) else {})
+    ConfigStore.instance().store(alias := f"your_{PRIMARY}", own)
+    return alias
 
 
 def _options(parser: ArgumentParser, arguments: list[str]) -> Namespace:

@@ -26,6 +26,7 @@ TEXT_KEYS = (
     "name",
     "sweep",
     "data.path",
+    "data.memory",
     "data.label",
     "data.label_file",
     "data.sheet",

@@ -1,13 +1,13 @@
 """The jobs of a sweep that share an experiment and a data set, checked before any is run."""
 
-from dataclasses import dataclass, field
+import time
+from dataclasses import dataclass, field, replace
 
-from reseed.data import Dataset
-from reseed.errors import DoesNotFit, ReseedError
+from reseed.errors import DoesNotFit, ReseedError, arguments_named
 from reseed.geometry import Draw
+from reseed.records import DataRecord, RunIdentity, SweepRecord
 from reseed.sweep.plan import Launch
 from reseed.sweep.train import load
-from reseed.tracking import DataRecord, RunIdentity, SweepRecord
 
 MAX_NAME_LENGTH = 200
 
@@ -21,57 +21,47 @@ class Batch:
 
     def record(self, sweep: str, command: str) -> SweepRecord:
         runs = {identity.key: identity.configuration for identity in self.launches}
-        return SweepRecord(sweep, command, self.data.fingerprint, runs, self.left_out)
+        return SweepRecord(sweep, command, self.data.representation, runs, self.left_out)
 
 
 def checked_batches(launches: list[Launch], *, leave_out_misfits: bool) -> list[Batch]:
     """Reads each data set, and asks each configuration whether it can run on it."""
     batches: dict[tuple[str, str], Batch] = {}
     misfits: dict[str, str | None] = {}
+    now = time.time()
     # Jobs that share a matrix or a subsample follow each other, and so share its geometry.
     for launch in sorted(
         launches, key=lambda launch: (str(launch.job.data), launch.job.draw or ())
     ):
-        job = launch.job
-        dataset = load(job.data)
-        identity, name = job.identity(dataset), job.experiment(dataset)
+        dataset = load(launch.job)
+        job = replace(launch.job, representation=dataset.representation, source=dataset.source)
+        identity, name = job.identity, job.experiment(dataset)
         if len(name) > MAX_NAME_LENGTH:
             raise ReseedError(
                 f"The name is over {MAX_NAME_LENGTH} characters. Set a shorter name=."
             )
+        if not dataset.varies:
+            raise ReseedError(
+                f"All {len(dataset.X):,} samples have the same values once they are preprocessed, "
+                "so there is nothing to cluster. Check that the data holds the measurements."
+            )
         if (name, dataset.fingerprint) not in batches:
-            dataset.require_variation()
-            batches[name, dataset.fingerprint] = Batch(name, _record(dataset))
+            batches[name, dataset.fingerprint] = Batch(name, dataset.record(now))
         batch = batches[name, dataset.fingerprint]
         if identity.setup not in misfits:
             misfits[identity.setup] = None
             try:
-                job.build().check(*(job.draw or Draw()).shape(*dataset.X.shape))
+                with arguments_named(job.keys):
+                    job.build().check(*(job.draw or Draw()).shape(*dataset.X.shape))
             except DoesNotFit as error:
                 if not leave_out_misfits:
                     raise
-                cause = str(error).partition(". ")[0]
-                misfits[identity.setup] = f"{identity.configuration}: {cause}."
+                misfits[identity.setup] = f"{identity.configuration}: {error.cause}"
         if (misfit := misfits[identity.setup]) is None:
-            batch.launches.setdefault(identity, launch)
+            batch.launches.setdefault(identity, launch._replace(job=job))
         elif misfit not in batch.left_out:
             batch.left_out.append(misfit)
     for batch in batches.values():
         if not batch.launches:
             raise ReseedError(f"Nothing in this study fits the data. {batch.left_out[0]}")
     return list(batches.values())
-
-
-def _record(dataset: Dataset) -> DataRecord:
-    return DataRecord(
-        dataset.fingerprint,
-        dataset.name,
-        dataset.synthetic,
-        dataset.preprocessing,
-        list(dataset.notes),
-        list(dataset.classes),
-        dataset.ids,
-        dataset.features,
-        dataset.labels,
-        dataset.source,
-    )

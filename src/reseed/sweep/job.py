@@ -22,12 +22,14 @@ from reseed.geometry.device import require_device_name
 from reseed.methods.base import Clusterer
 from reseed.methods.foreign import as_clusterer
 from reseed.methods.settings import MAX_SEED, require_count, require_positive
+from reseed.records import RunIdentity
+from reseed.sweep import objects
 from reseed.sweep.arguments import BASE
 from reseed.sweep.time_limits import MOST_MINUTES
-from reseed.tracking import RunIdentity
+from reseed.sweep.versions import is_reseeds, versions
 
 ANY_SEED = 7_305_162_948_071  # stands for each seed in turn
-RESAMPLING = ("subsample", "subsample_features")
+SUBSAMPLING = ("subsample", "subsample_features")
 KEY_IN_INTERPOLATION = re.compile(r"\$\{(\w+)\}")
 
 
@@ -44,6 +46,10 @@ class Job:
     name: str | None
     device: str
     max_fit_minutes: float | None
+    keys: dict[str, str]  # that fill the estimator's arguments, by the arguments' names
+    versions: dict[str, str]
+    representation: str = ""  # these two are known once the data has been read
+    source: dict[str, Any] | None = None
 
     @classmethod
     def for_seeds(cls, method: str, config: DictConfig, seeds: list[Any]) -> Iterator["Job"]:
@@ -51,27 +57,31 @@ class Job:
         raw = to_dict(config, resolve=False)
         values = to_dict(OmegaConf.create(raw | {"seed": ANY_SEED}), resolve=True)
         _check_shared_keys(values)
-        samples, features = (values[key] for key in RESAMPLING)
-        resampling = {key: values[key] for key in RESAMPLING if values[key] < 1}
-        seeded = bool(resampling) or "seed" in keys_read(raw)
+        samples, features = (values[key] for key in SUBSAMPLING)
+        subsampling = {key: values[key] for key in SUBSAMPLING if values[key] < 1}
+        seeded = bool(subsampling) or "seed" in keys_read(raw)
         scattered = seeded and values["scatter_seeds"]
         title, settings = _described(raw, values)
         estimator = json.dumps(_canonical(values["estimator"]))
+        keys = {argument: key for argument, key, _ in _arguments(raw["estimator"])}
+        own_versions = versions(values["estimator"])
         for seed in seeds:
             require_count("seed", seed, MAX_SEED, least=0)
             own = int(np.random.SeedSequence(seed).generate_state(1)[0]) if scattered else seed
             yield cls(
                 method=method,
                 config=title,
-                settings=settings | resampling,
+                settings=settings | subsampling,
                 seed=own if seeded else None,
                 scattered=scattered,
-                draw=Draw(samples, features, own) if resampling else None,
+                draw=Draw(samples, features, own) if subsampling else None,
                 estimator=json.loads(estimator.replace(str(ANY_SEED), str(own))),
                 data=values["data"],
                 name=None if values["name"] is None else str(values["name"]),
                 device=values["device"],
                 max_fit_minutes=values["max_fit_minutes"],
+                keys=keys,
+                versions=own_versions,
             )
 
     @classmethod
@@ -81,28 +91,30 @@ class Job:
 
     def build(self) -> Clusterer:
         try:
-            return as_clusterer(instantiate(self.estimator, _convert_="all"))
+            return as_clusterer(instantiate(objects.restored(self.estimator), _convert_="all"))
         except InstantiationException as error:
             raise ReseedError(f"Cannot make method={self.method}: {error.__cause__}.") from None
 
     def experiment(self, dataset: Dataset) -> str:
         return self.name or dataset.name
 
-    def identity(self, dataset: Dataset) -> RunIdentity:
+    @property
+    def identity(self) -> RunIdentity:
         unseeded = {k: v for k, v in self.estimator.items() if k != "random_state"}
-        family = digest(dataset.fingerprint, self.method, unseeded, self.scattered)
-        resampling = " ".join(f"{k}={v}" for k, v in self.settings.items() if k in RESAMPLING)
-        setup = digest(family, resampling) if resampling else family
+        family = digest(self.representation, self.method, unseeded, self.scattered)
+        family = digest(family, self.versions) if self.versions else family
+        subsampling = " ".join(f"{k}={v}" for k, v in self.settings.items() if k in SUBSAMPLING)
+        setup = digest(family, subsampling) if subsampling else family
         return RunIdentity(
             digest(setup, self.seed),
             setup,
-            dataset.fingerprint,
+            self.representation,
             self.method,
-            f"{self.config} {resampling}".strip(),
+            f"{self.config} {subsampling}".strip(),
             self.seed,
             self.scattered,
-            resampling,
-            family if resampling else None,
+            subsampling,
+            family if subsampling else None,
         )
 
 
@@ -130,7 +142,7 @@ def arguments_of(target: str) -> Mapping[str, inspect.Parameter]:
 
 
 def _check_shared_keys(values: dict[str, Any]) -> None:
-    for key in RESAMPLING:
+    for key in SUBSAMPLING:
         require_positive(key, values[key], 1)
     require_device_name(values["device"])
     if values["max_fit_minutes"] is not None:
@@ -141,7 +153,7 @@ def _check_shared_keys(values: dict[str, Any]) -> None:
 
 def _described(raw: dict[str, Any], values: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     """The `config` and the `settings` of a job."""
-    defaults = {key: default for key, default in _arguments(raw["estimator"]) if key != "seed"}
+    defaults = {key: default for _, key, default in _arguments(raw["estimator"]) if key != "seed"}
     settings = {key: _canonical(values[key]) for key in defaults}
     shown = [k for i, k in enumerate(settings) if i == 0 or settings[k] != defaults[k]]
     if values.get(BASE):
@@ -154,7 +166,7 @@ def _described(raw: dict[str, Any], values: dict[str, Any]) -> tuple[str, dict[s
 def _canonical(value: Any) -> Any:
     """One spelling of each value, so that tol=0.0 finds the runs of tol=0, and 3x3 those of 3."""
     if isinstance(value, dict):
-        if not value.get("_target_", "reseed.").startswith("reseed."):
+        if "_target_" in value and not is_reseeds(value["_target_"]):
             return value  # to another library, 1.0 may be a share where 1 is a count
         return {key: _canonical(item) for key, item in value.items()}
     if isinstance(value, str) and (square := re.fullmatch(r"(\d+)x\1", value)):
@@ -162,11 +174,11 @@ def _canonical(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _arguments(node: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Each key that is passed to an estimator, with the default of the argument it fills."""
+def _arguments(node: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
+    """Each of an estimator's arguments that a key fills, that key, and the argument's default."""
     parameters = arguments_of(node["_target_"])
     for argument, value in node.items():
         if isinstance(value, dict) and "_target_" in value:
             yield from _arguments(value)
         elif reference := KEY_IN_INTERPOLATION.fullmatch(str(value)):
-            yield reference[1], getattr(parameters.get(argument), "default", None)
+            yield argument, reference[1], getattr(parameters.get(argument), "default", None)

@@ -14,10 +14,10 @@ from reseed.errors import Halt, ReseedError
 from reseed.report.terminal import console, say
 from reseed.sweep import workers
 from reseed.sweep.arguments import render
-from reseed.sweep.ledger import Ledger
 from reseed.sweep.packs import Pack, dealt, in_turn
 from reseed.sweep.plan import Launch
 from reseed.sweep.progress import ProgressBar
+from reseed.sweep.retries import Attempts
 
 QUEUED_JOBS = 8  # in place of submitit's own default, which would give most runs a job each
 LOST = (
@@ -64,20 +64,20 @@ class Launcher:
         """Each run's error, or None. `stored` asks the store which of some runs it has."""
         self.folder.mkdir(parents=True, exist_ok=True)
         OmegaConf.save(self.config, self.folder / "multirun.yaml")
-        ledger, loss = Ledger(len(launches)), None
-        while tried := ledger.next_round():
+        attempts, loss = Attempts(len(launches)), None
+        while tried := attempts.next_round():
             if loss:
-                say(f"A worker was lost. Runs left to try: {len(ledger.left):,}.")
+                say(f"A worker was lost. Runs left to try: {len(attempts.left):,}.")
             packs = self._packs(launches, tried, sweep, size)
             loss = self._attempt(packs, launches, titles)
             ended = {pack: pack.outcomes() for pack in packs}
             pairs = (zip(packs[pack], ended[pack], strict=False) for pack in packs)
-            ledger.record({run: outcome for own in pairs for run, outcome in own})
+            attempts.record({run: outcome for own in pairs for run, outcome in own})
             if loss:
-                ledger.outcomes |= dict.fromkeys(stored(ledger.left))
+                attempts.outcomes |= dict.fromkeys(stored(attempts.left))
                 rests = (runs[len(ended[pack]) :] for pack, runs in packs.items() if pack.started)
-                ledger.record_loss(tried, [rest[0] for rest in rests if rest], LOST + loss)
-        return [ledger.outcomes.get(run, f"{LOST}{loss}") for run in range(len(launches))]
+                attempts.record_loss(tried, [rest[0] for rest in rests if rest], LOST + loss)
+        return [attempts.outcomes.get(run, f"{LOST}{loss}") for run in range(len(launches))]
 
     def _packs(
         self, launches: list[Launch], runs: list[int], sweep: str, size: int | None

@@ -12,6 +12,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from reseed.errors import ReseedError, did_you_mean
 from reseed.methods.foreign import CAPACITY_ARGUMENTS
+from reseed.sweep import objects
 from reseed.sweep.arguments import BASE, CONF, GROUPS, YAML
 from reseed.sweep.job import arguments_of, to_dict
 
@@ -21,6 +22,8 @@ USUAL_CAPACITY = 20
 
 def method_name(method: Any) -> Any:
     """The name by which Hydra finds this method, which is read first if it is a file."""
+    if method in objects.configs:
+        return _stored(method, objects.configs[method], "method=")
     if not (isinstance(method, str) and method.endswith(YAML)):
         return method
     path = Path(method).expanduser()
@@ -30,7 +33,11 @@ def method_name(method: Any) -> Any:
     given = _read(path)
     if (folder := str(path.absolute().parent)) not in sys.path:
         sys.path.append(folder)  # so that a class can lie beside its file
-    config = given if "estimator" in given else _with_keys(given, path)
+    return _stored(name, given, path)
+
+
+def _stored(name: str, given: dict[str, Any], source: Path | str) -> str:
+    config = given if "estimator" in given else _with_keys(dict(given), source)
     ConfigStore.instance().store(name, config, group="method", package="_global_")
     return name
 
@@ -47,7 +54,7 @@ def _read(path: Path) -> dict[str, Any]:
     return given
 
 
-def _with_keys(given: dict[str, Any], path: Path) -> dict[str, Any]:
+def _with_keys(given: dict[str, Any], path: Path | str) -> dict[str, Any]:
     """Each argument becomes a key that can be swept. The seed and the capacity are wired up."""
     accepted = arguments_of(given["_target_"])
     takes_any = any(a.kind is inspect.Parameter.VAR_KEYWORD for a in accepted.values())

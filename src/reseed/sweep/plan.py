@@ -8,12 +8,17 @@ from typing import Any, NamedTuple
 from omegaconf import OmegaConf
 
 from reseed.errors import ReseedError, did_you_mean
+from reseed.sweep import objects
 from reseed.sweep.arguments import BASE, MAX_RUNS, Axes, literal, render, top
-from reseed.sweep.job import RESAMPLING, Job, keys_read, to_dict
+from reseed.sweep.job import SUBSAMPLING, Job, keys_read, to_dict
 from reseed.sweep.request import COMMANDS_KEYS, Compose, Request
+from reseed.sweep.versions import is_reseeds
 
 ADD_TO_FILE = " An argument of your own method becomes a key once its YAML file lists it."
-EVERY_METHODS_KEYS = {"name", "device", "max_fit_minutes", "seed", "scatter_seeds", *RESAMPLING}
+CONFIG_FILES = (
+    " An experiment file needs --config-dir, and `# @package _global_` as its first line."
+)
+EVERY_METHODS_KEYS = {"name", "device", "max_fit_minutes", "seed", "scatter_seeds", *SUBSAMPLING}
 
 
 class Launch(NamedTuple):
@@ -47,7 +52,7 @@ class Grid(NamedTuple):
         self.axes.update({key: values for key, values in given.items() if key in used - {BASE}})
 
     def drop_idle_seeds(self) -> None:
-        if not (self.axes.keys() & RESAMPLING or "seed" in keys_read(self.defaults)):
+        if not (self.axes.keys() & SUBSAMPLING or "seed" in keys_read(self.defaults)):
             self.axes["seed"] = self.axes.get("seed", [self.defaults["seed"]])[:1]
 
     def launches(self) -> Iterator[Launch]:
@@ -76,7 +81,9 @@ def plan(request: Request, compose: Compose) -> list[Launch]:
             plain = [f"method={method}", f"data={data}"]
             for base in bases if BASE in defaults(plain) else [None]:
                 choices = [*plain, f"{BASE}={render(base)}"] if base else plain
-                yield Grid(method, choices, defaults(choices), {}, request.variables)
+                yield Grid(
+                    objects.shown_name(method), choices, defaults(choices), {}, request.variables
+                )
 
     grids: list[Grid] = []
     for sweep in request.sweeps:
@@ -105,9 +112,10 @@ def _require_used(axes: Axes, grids: list[Grid], optional: Collection[str] = ())
             raise ReseedError(f"{key} has no effect, because another key sets the same. Drop one.")
         valid |= {"method", "data", "study", *COMMANDS_KEYS}
         targets = (grid.defaults["estimator"]["_target_"] for grid in grids)
-        from_a_file = not all(target.startswith("reseed.") for target in targets)
+        from_a_file = not all(map(is_reseeds, targets))
         methods = " or ".join(dict.fromkeys(grid.method for grid in grids))
+        hint = CONFIG_FILES if top(key) == "experiment" else did_you_mean(key, valid)
         raise ReseedError(
-            f"{key!r} is not a setting of {methods}.{did_you_mean(key, valid)} "
+            f"{key!r} is not a setting of {methods}.{hint} "
             f"The valid keys are: {', '.join(sorted(valid))}.{ADD_TO_FILE * from_a_file}"
         )

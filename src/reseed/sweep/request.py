@@ -80,7 +80,7 @@ class Request:
             variables=files.variables,
             study=study,
             name=None if name is None else str(name),
-            rare=None if rare is None else split_names(_as_text(rare)) or None,
+            rare=None if rare is None else split_names(_as_text(rare)),
             runs_per_job=packing,
         )
 

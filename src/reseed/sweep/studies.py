@@ -6,6 +6,7 @@ from typing import Any
 import yaml
 
 from reseed.errors import ReseedError
+from reseed.sweep import objects
 from reseed.sweep.arguments import LIST_KEYS, TEXT_KEYS, Axes, leaves, parse_axes, render
 
 EXAMPLE = "sweeps:\n  - {method: kmeans, k: [10, 50]}\n  - {method: som, grid: [5, 10]}"
@@ -29,6 +30,9 @@ def study_sweeps(study: Any, only: list[str] | None) -> tuple[list[Axes], Axes]:
         raise ReseedError(f"Each sweep of a study needs a method, such as:\n{EXAMPLE}")
     methods = list(dict.fromkeys(method for sweep in sweeps for method in sweep["method"]))
     wanted = only or methods
+    for method in filter(objects.configs.__contains__, wanted):  # each is a sweep of its own
+        sweeps.append({"method": [method]})
+        methods.append(method)
     for method in set(wanted) - set(methods):
         raise ReseedError(f"The study has no sweep of {method}. It has: {', '.join(methods)}.")
     for sweep in sweeps:

@@ -11,21 +11,23 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig
 
-from reseed import aggregation
+from reseed import collecting
 from reseed.cache import digest
+from reseed.console import console, say
 from reseed.errors import ReseedError
 from reseed.geometry.device import choose_device
-from reseed.report.terminal import console, say, show_data, show_study
+from reseed.records import RunIdentity
+from reseed.report.terminal import show_data, show_study
 from reseed.sweep import time_limits, train
 from reseed.sweep.arguments import as_typed, render
 from reseed.sweep.batch import Batch, checked_batches
-from reseed.sweep.claims import claimed, register
 from reseed.sweep.composer import CachingLoader
 from reseed.sweep.config_files import ConfigFiles
 from reseed.sweep.launching import Launcher
 from reseed.sweep.plan import Launch, plan
+from reseed.sweep.registering import joining_released_runs, locked, register
 from reseed.sweep.request import Request
-from reseed.tracking import RunIdentity, Store
+from reseed.tracking import Store
 from reseed.tracking.connection import SQLITE, tracking_uri
 
 Missing = dict[tuple[str, RunIdentity], Launch]  # by experiment and run
@@ -49,19 +51,21 @@ class Sweep:
         self._check_machines(launches)
         with console.status("Reading the data"):
             batches = checked_batches(launches, leave_out_misfits=request.study is not None)
-        aggregation.require_classes(request.rare, [batch.data for batch in batches])
+        collecting.require_classes(request.rare, [batch.data for batch in batches])
         for batch in batches:
             show_data(batch.data, batch.left_out)
 
-        name = request.name or _default_name(request, batches)
-        command = shlex.join(map(as_typed, arguments))
         store = Store(create=True)
-        with claimed(store, batches):
+        batches = [joining_released_runs(store, batch) for batch in batches]
+        name = request.name or _default_name(request, batches)
+        from_python = any(launch.job.data["memory"] for launch in launches)
+        command = "" if from_python else shlex.join(map(as_typed, arguments))
+        with locked(store, batches):
             missing: Missing = {}
             for batch in batches:
-                for identity in register(store, batch, name, command):
+                for identity in register(store, batch, name, command, request.rare):
                     missing[batch.experiment, identity] = batch.launches[identity]
-            total = sum(len(batch.launches) for batch in batches)
+            total = len({(batch.experiment, run) for batch in batches for run in batch.launches})
             runs = "1 run" if total == 1 else f"{total:,} runs"
             say(f"Sweep {name}: {runs}, {total - len(missing):,} already done.")
             errors = self._launch(store, missing, name, request.runs_per_job)
@@ -130,15 +134,14 @@ def _default_name(request: Request, batches: list[Batch]) -> str:
 
 def _show_results(store: Store, request: Request, batches: list[Batch], name: str) -> None:
     experiments = list(dict.fromkeys(batch.experiment for batch in batches))
-    for study in aggregation.collect(store, experiments, [name], request.rare):
-        show_study(study)
     if request.study:
-        from reseed.results.reporting import write_report
+        from reseed.reporting import report
 
-        page = write_report(store, experiments, rare=request.rare, show_tables=False)
-        say(f"\nReport: {page}")
+        report(store, experiments)
         say(f"Export the clusters: reseed export {shlex.quote(f'name={experiments[0]}')}")
     else:
+        for study in collecting.results(store, experiments, sweeps=[name], markers=False):
+            show_study(study)
         chosen = render(experiments) if len(experiments) > 1 else experiments[0]
         say(f"\nFull report:     reseed report {shlex.quote(f'name={chosen}')}")
     say("Browse the runs: reseed ui")

@@ -1,6 +1,7 @@
 """Stopping a fit at its own time limit, and a job at its queue's."""
 
 import os
+import pickle
 import signal
 import threading
 import traceback
@@ -140,11 +141,21 @@ def _serve(pipe: Connection, parent: int) -> None:
     workers.get_ready(parent)
     with suppress(EOFError, ConnectionError):  # the sweep was killed
         while True:
-            folder, fit = pipe.recv()
-            pipe.send("started")
+            request = pipe.recv_bytes()
             try:
+                try:
+                    folder, fit = pickle.loads(request)
+                finally:
+                    pipe.send("started")
                 os.chdir(folder)
                 pipe.send(fit())
             except Exception as error:
-                error.add_note(traceback.format_exc())
-                pipe.send(error)
+                pipe.send(_portable(error))
+
+
+def _portable(error: Exception) -> Exception:
+    """The error itself, or its words if another process could not rebuild it."""
+    error.add_note(traceback.format_exc())
+    with suppress(Exception):
+        return pickle.loads(pickle.dumps(error))
+    return ReseedError(f"{type(error).__name__}: {error}")

@@ -7,6 +7,7 @@ import re
 import time
 import warnings
 from contextlib import chdir
+from dataclasses import replace
 from functools import cache, lru_cache, partial
 from importlib.metadata import requires, version
 from typing import Any
@@ -17,16 +18,20 @@ from hydra.utils import get_original_cwd
 from reseed import data, metrics
 from reseed.cache import Cache
 from reseed.data import Dataset
-from reseed.errors import Halt
+from reseed.errors import Halt, arguments_named
 from reseed.geometry import Draw, Geometry, Subset
 from reseed.methods.base import Clusterer
 from reseed.methods.foreign import Foreign
+from reseed.outputs import Map
+from reseed.records import RunResult
 from reseed.sweep.job import Job
 from reseed.sweep.time_limits import within
-from reseed.tracking import Experiment, RunResult, Store
+from reseed.tracking import Experiment, Store
 from reseed.tracking.connection import tracking_uri
 
 ABOUT_DATA = (UserWarning, RuntimeWarning)  # the others are addressed to programmers
+
+_loaded: dict[str, Dataset] = {}  # the last one, by its settings
 
 log = logging.getLogger(__name__)
 
@@ -34,9 +39,8 @@ log = logging.getLogger(__name__)
 def train_and_evaluate(job: Job, sweep: str) -> None:
     """Fit one estimator, score it and log the run. A failure is logged too, then raised."""
     with chdir(home := get_original_cwd()):  # hydra.job.chdir moves neither the data nor the store
-        dataset = load(job.data)
+        dataset = load(job)
         experiment = _experiment(tracking_uri(), job.experiment(dataset))
-    identity = job.identity(dataset)
     result = RunResult(time.time(), _params(job, dataset), _versions(), sweep)
     result.recipe = {"estimator": job.estimator, "draw": job.draw}
     try:
@@ -48,47 +52,50 @@ def train_and_evaluate(job: Job, sweep: str) -> None:
     except Halt:
         raise
     except Exception as error:
-        log.exception("%s failed", identity.title)
+        log.exception("%s failed", job.identity.title)
         result.error = f"{type(error).__name__}: {error}"
-        experiment.log_run(identity, result)
+        experiment.log_run(job.identity, result)
         raise
-    experiment.log_run(identity, result)
-    log.info("%s took %.3f s", identity.title, result.metrics["fit_seconds"])
+    experiment.log_run(job.identity, result)
+    log.info("%s took %.3f s", job.identity.title, result.metrics["fit_seconds"])
 
 
-def load(settings: dict[str, Any]) -> Dataset:
-    """The data, which the jobs of one process share."""
-    return _load(json.dumps(settings))
+def load(job: Job) -> Dataset:
+    """The job's data, which the jobs of one process share. It is what the sweep itself read."""
+    if (settings := json.dumps(job.data)) not in _loaded:
+        _loaded.clear()
+        _geometry.cache_clear()
+        disk = Cache.from_environment()
+        found = (job.source and data.reload(job.source, disk)) or data.load(job.data, disk)
+        if job.source and found.source["key"] != job.source["key"]:
+            raise Halt("The data changed while the sweep ran. Run the command again.")
+        _loaded[settings] = found
+    return _loaded[settings]
 
 
 def prepare(jobs: list[Job]) -> None:
     """Build the Gram matrices with all the cores, or one worker would while the others wait."""
-    for settings, device in dict.fromkeys((json.dumps(job.data), job.device) for job in jobs):
-        _ = _geometry(settings, device).squared_norms
+    for job in {(job.representation, job.device): job for job in jobs}.values():
+        _ = _geometry(load(job), job.device).squared_norms
     _geometry.cache_clear()  # and with it a GPU's copy of the matrix
 
 
 def forget() -> None:
-    """Before each sweep: since this process's last one, files and stores may have changed."""
-    _load.cache_clear()
+    """Between sweeps, files and stores may change."""
+    _loaded.clear()
     _geometry.cache_clear()
-    _drawn.cache_clear()
+    _subset.cache_clear()
     _experiment.cache_clear()
 
 
 @lru_cache(maxsize=1)
-def _load(settings: str) -> Dataset:
-    return data.load(json.loads(settings), Cache.from_environment())
-
-
-@lru_cache(maxsize=1)
-def _geometry(settings: str, device: str) -> Geometry:
-    dataset, disk = _load(settings), Cache.from_environment()
+def _geometry(dataset: Dataset, device: str) -> Geometry:
+    disk = Cache.from_environment()
     return Geometry(dataset.X, device=device, cache=disk, key=dataset.matrix_key)
 
 
 @lru_cache(maxsize=1)
-def _drawn(whole: Geometry, draw: Draw | None) -> Geometry:
+def _subset(whole: Geometry, draw: Draw | None) -> Geometry:
     return whole if draw is None else Subset(whole, draw)
 
 
@@ -109,7 +116,12 @@ def _versions() -> dict[str, str]:
 
 def _params(job: Job, dataset: Dataset) -> dict[str, Any]:
     params = {"method": job.method, "seed": job.seed, **job.settings}
-    params |= {"data": dataset.name, "data.fingerprint": dataset.fingerprint}
+    params |= {
+        "data": dataset.name,
+        "data.fingerprint": job.representation,
+        "data.cohort": dataset.cohort,
+    }
+    params["method_version"] = " ".join(job.versions.values()) or 1
     params |= {f"data.{key}": value for key, value in dataset.preprocessing.items()}
     params["scatter_seeds"] = job.scattered or None
     return {key: value for key, value in params.items() if value is not None}
@@ -123,8 +135,9 @@ def _is_foreign(estimator: Clusterer) -> bool:
 def _fitted(estimator: Clusterer, job: Job, home: str, result: RunResult) -> RunResult:
     """This may run in another process, which then maps the data from the cache."""
     with chdir(home):
-        geometry = _geometry(json.dumps(job.data), job.device)
-    result.assignments = _fit(estimator, _drawn(geometry, job.draw), result)
+        geometry = _geometry(load(job), job.device)
+    with arguments_named(job.keys):
+        result.assignments = _fit(estimator, _subset(geometry, job.draw), result)
     return result
 
 
@@ -134,7 +147,7 @@ def _fit(estimator: Clusterer, geometry: Geometry, result: RunResult) -> np.ndar
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         partition = estimator.fit_predict(geometry).astype(np.int32)
-        result.curves, result.exhibits = estimator.curves(), estimator.exhibits()
+        result.curves, result.outputs = estimator.curves(), estimator.outputs()
     shared = geometry.seconds_spent - shared_before
     result.metrics = {
         "fit_seconds": time.perf_counter() - start - shared,
@@ -151,8 +164,12 @@ def _fit(estimator: Clusterer, geometry: Geometry, result: RunResult) -> np.ndar
 
 
 def _in_the_whole(part: Subset, partition: np.ndarray, result: RunResult) -> np.ndarray:
-    if "plane_features" in result.exhibits:
-        result.exhibits["plane_features"] = part.columns[result.exhibits["plane_features"]]
+    result.outputs = tuple(
+        replace(own, plane_features=part.columns[own.plane_features])
+        if isinstance(own, Map)
+        else own
+        for own in result.outputs
+    )
     assignments = np.full(part.whole.n_samples, metrics.LEFT_OUT, np.int32)
     assignments[part.rows] = partition
     return assignments

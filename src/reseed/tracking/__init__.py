@@ -11,23 +11,6 @@ os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
 os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "4")  # half a minute, not four
 
 from reseed.tracking.experiment import Experiment
-from reseed.tracking.records import (
-    DataRecord,
-    MarkerRecord,
-    RunIdentity,
-    RunResult,
-    StoredRun,
-    SweepRecord,
-)
 from reseed.tracking.store import Store
 
-__all__ = [
-    "DataRecord",
-    "Experiment",
-    "MarkerRecord",
-    "RunIdentity",
-    "RunResult",
-    "Store",
-    "StoredRun",
-    "SweepRecord",
-]
+__all__ = ["Experiment", "Store"]

@@ -5,7 +5,6 @@ import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
 from zipfile import BadZipFile
@@ -15,8 +14,9 @@ from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from mlflow.store.artifact.local_artifact_repo import LocalArtifactRepository
 
-from reseed.tracking.records import FORMAT, require_known_format
-from reseed.tracking.retries import patient, patiently
+from reseed.records import FORMAT
+from reseed.tracking import formats
+from reseed.tracking.retries import retrying, with_retries
 
 Record = TypeVar("Record")
 UNREADABLE = (OSError, EOFError, ValueError, BadZipFile, zlib.error)
@@ -25,13 +25,13 @@ UNREADABLE = (OSError, EOFError, ValueError, BadZipFile, zlib.error)
 class Artifacts:
     def __init__(self, uri: str, tracking_uri: str) -> None:
         self._repository = get_artifact_repository(uri, tracking_uri)
-        self._patient = patient(self._repository, tracking_uri)
+        self._retrying = with_retries(self._repository, tracking_uri)
 
     def names(self, folder: str | None = None) -> list[str]:
-        return [Path(item.path).name for item in self._patient.list_artifacts(folder)]
+        return [Path(item.path).name for item in self._retrying.list_artifacts(folder)]
 
     def upload(self, source: Path, folder: str | None = None) -> None:
-        self._patient.log_artifacts(str(source), folder)
+        self._retrying.log_artifacts(str(source), folder)
 
     @contextmanager
     def writing(self, folder: str | None = None) -> Iterator[Path]:
@@ -55,14 +55,15 @@ class Artifacts:
             yield Path(self._repository.artifact_dir, name)
         else:
             with tempfile.TemporaryDirectory() as scratch:
-                yield patiently(self._download, name, scratch)
+                yield retrying()(self._download, name, scratch)
 
     def _download(self, name: str, scratch: str) -> Path | None:
         try:
             return Path(self._repository.download_artifacts(name, scratch))
         except MlflowException:  # the same for a missing file as for a broken transfer
             folder, _, file = name.rpartition("/")
-            if file in self.names(folder or None):
+            listed = self._repository.list_artifacts(folder or None)
+            if any(Path(item.path).name == file for item in listed):
                 raise
             return None
 
@@ -73,9 +74,9 @@ class Artifacts:
         """
         if self.load(f"{folder}/{name}") is not None:
             return
-        fields = asdict(record)
+        fields = dict(vars(record))
         arrays = {key: fields.pop(key) for key in [*fields] if isinstance(fields[key], np.ndarray)}
-        header = json.dumps({"format": FORMAT, **fields}).encode()
+        header = json.dumps({"format": FORMAT, **fields}, default=dict).encode()
         with self.writing(folder) as scratch:
             np.savez_compressed(scratch / name, header=np.array(header), **arrays)
 
@@ -83,5 +84,4 @@ class Artifacts:
         if (arrays := self.load(f"{folder}/{name}")) is None:
             return None
         fields = json.loads(arrays.pop("header").item())
-        require_known_format(fields.pop("format"))
-        return kind(**fields, **arrays)
+        return formats.current(kind, fields.pop("format"), fields | arrays)

@@ -18,7 +18,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from reseed.errors import Halt, ReseedError
 from reseed.tracking import local, schema, sqlite
-from reseed.tracking.retries import patient
+from reseed.tracking.retries import with_retries
 
 DEFAULT_DATABASE = Path("mlruns", "mlflow.db")
 SQLITE = "sqlite:///"
@@ -91,7 +91,7 @@ class Connection:
                 self._open_file(self.database, create)
             elif self.uri.startswith(DATABASES):
                 self._check_database(create)
-            self.client = patient(MlflowClient(self.uri), self.uri)
+            self.client = with_retries(MlflowClient(self.uri), self.uri)
 
     def _open_file(self, database: Path, create: bool) -> None:
         self.is_read_only = local.is_read_only(database)

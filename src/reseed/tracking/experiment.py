@@ -1,9 +1,9 @@
-"""One MLflow experiment: a run per fit, and beside them the records of its data and sweeps."""
+"""One MLflow experiment: a run per fit, and one for each report."""
 
 import json
 import re
 import time
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -12,26 +12,19 @@ import numpy as np
 from mlflow import entities
 
 from reseed.cache import digest
-from reseed.errors import ReseedError, without_folders
-from reseed.tracking import owners
+from reseed.errors import without_folders
+from reseed.outputs import Output, from_arrays, to_arrays
+from reseed.records import FORMAT, RECIPE_TAG, RunIdentity, RunResult, StoredRun, SweepRecord
+from reseed.tracking import formats, owners
 from reseed.tracking.artifacts import Artifacts
+from reseed.tracking.catalogue import Catalogue
 from reseed.tracking.connection import Connection
-from reseed.tracking.records import (
-    FORMAT,
-    RECIPE_TAG,
-    DataRecord,
-    MarkerRecord,
-    RunIdentity,
-    RunResult,
-    StoredRun,
-    SweepRecord,
-    require_known_format,
-)
 
 ASSIGNMENTS = "assignments.npy"
-EXHIBITS = "exhibits.npz"
+OUTPUTS = "exhibits.npz"
+IDENTITY = "reseed.identity"
 CHECKSUM = "reseed.checksum"
-HAS_EXHIBITS = "reseed.exhibits"
+HAS_OUTPUTS = "reseed.exhibits"
 MAX_TAG_LENGTH = 5000
 PAGE_SIZE = 1000
 
@@ -40,39 +33,33 @@ class Experiment:
     def __init__(self, store: Connection, entity: entities.Experiment) -> None:
         self.store, self.name, self.id = store, entity.name, entity.experiment_id
         self._client = store.client
-        self._records = Artifacts(entity.artifact_location, store.uri)
+        self.catalogue = Catalogue(store, entity)
 
     def log_run(self, identity: RunIdentity, result: RunResult) -> None:
-        tags = result.tags | {"reseed.identity": json.dumps(asdict(identity))}
+        tags = result.tags | {IDENTITY: json.dumps(asdict(identity))}
         tags["config"] = identity.configuration  # to group by in the UI
         tags |= {"sweep": result.sweep, _membership(result.sweep): "true"}
         if len(recipe := json.dumps(result.recipe)) <= MAX_TAG_LENGTH:
             tags[RECIPE_TAG] = recipe
         if result.assignments is not None:
             tags[CHECKSUM] = digest(result.assignments)
-        if result.exhibits:
-            tags[HAS_EXHIBITS] = "true"
+        if result.outputs:
+            tags[HAS_OUTPUTS] = "true"
         if result.warnings:
             tags["warnings"] = without_folders("\n".join(result.warnings))[:MAX_TAG_LENGTH]
         if result.error:
             tags["error"] = without_folders(result.error)[:MAX_TAG_LENGTH]
         status = "FAILED" if result.error else "FINISHED"
         with self._new_run(identity.title, tags, result.started, status) as run:
-            now = int(time.time() * 1000)
             series = {key: [value] for key, value in result.metrics.items()} | result.curves
-            metrics = [
-                entities.Metric(safe_key(key), float(value), now, step)
-                for key, values in series.items()
-                for step, value in enumerate(values)
-            ]
             params = [entities.Param(key, str(value)) for key, value in result.params.items()]
-            self._client.log_batch(run.run_id, metrics, params)
+            self._client.log_batch(run.run_id, _as_metrics(series), params)
             if result.assignments is not None:
                 with Artifacts(run.artifact_uri, self.store.uri).writing() as folder:
                     np.save(folder / ASSIGNMENTS, result.assignments)
-                    if result.exhibits:
+                    if result.outputs:
                         np.savez_compressed(
-                            folder / EXHIBITS, allow_pickle=False, **result.exhibits
+                            folder / OUTPUTS, allow_pickle=False, **to_arrays(result.outputs)
                         )
 
     def log_report(self, folder: Path, title: str) -> None:
@@ -96,87 +83,46 @@ class Experiment:
 
     def runs(self) -> list[StoredRun]:
         """The finished fits, oldest first. A fit that was logged twice appears twice."""
-        found = []
         with self.store.explaining_errors():
-            for run in self._search("attributes.status = 'FINISHED'"):
-                if "reseed.identity" in (tags := run.data.tags):
-                    require_known_format(tags["reseed.format"])
-                    found.append(
-                        StoredRun(
-                            RunIdentity(**json.loads(tags["reseed.identity"])),
-                            run.info.run_id,
-                            run.data.params,
-                            run.data.metrics,
-                            tags,
-                            run.info.artifact_uri,
-                        )
-                    )
-        return found
+            finished = self._search("attributes.status = 'FINISHED'")
+            return [_stored(run) for run in finished if IDENTITY in run.data.tags]
 
     def intact(self, keys: Container[str]) -> list[StoredRun]:
         """The finished fits with these keys whose artifacts are whole."""
         wanted = (run for run in self.runs() if run.identity.key in keys)
         return [run for run in wanted if self.assignments(run) is not None]
 
-    def reuse(self, plan: SweepRecord) -> set[str]:
-        """The keys of the planned fits that are stored whole, now tagged as this sweep's too."""
+    def reuse(self, plan: SweepRecord) -> list[StoredRun]:
+        """The planned fits that are stored whole, now tagged as this sweep's too."""
         found, tag = self.intact(plan.runs), _membership(plan.name)
         with self.store.explaining_errors():
             for run in found:
                 if tag not in run.tags:
                     self._client.set_tag(run.run_id, tag, "true")
-        return {run.identity.key for run in found}
+        return found
 
     def assignments(self, run: StoredRun) -> np.ndarray | None:
         """None if any artifact of the run is lost or damaged, so that it is run again."""
         with self.store.explaining_errors():
             artifacts = Artifacts(run.artifact_uri, self.store.uri)
-            if HAS_EXHIBITS in run.tags and artifacts.load(EXHIBITS) is None:
+            if HAS_OUTPUTS in run.tags and artifacts.load(OUTPUTS) is None:
                 return None
             partition = artifacts.load(ASSIGNMENTS)
         # An .npy has no checksum of its own, and a few wrong bytes would still be clusters.
         is_whole = isinstance(partition, np.ndarray) and digest(partition) == run.tags.get(CHECKSUM)
         return partition if is_whole else None
 
-    def exhibits(self, run: StoredRun) -> dict[str, np.ndarray]:
-        if HAS_EXHIBITS not in run.tags:
-            return {}
+    def outputs(self, run: StoredRun) -> tuple[Output, ...]:
+        if HAS_OUTPUTS not in run.tags:
+            return ()
         with self.store.explaining_errors():
-            return Artifacts(run.artifact_uri, self.store.uri).load(EXHIBITS) or {}
+            return from_arrays(Artifacts(run.artifact_uri, self.store.uri).load(OUTPUTS) or {})
 
-    def save_data(self, record: DataRecord) -> None:
-        with self.store.explaining_errors():
-            self._records.save_record("data", f"{record.fingerprint}.npz", record)
-
-    def data(self, fingerprint: str) -> DataRecord:
-        with self.store.explaining_errors():
-            record = self._records.load_record("data", f"{fingerprint}.npz", DataRecord)
-        if record is None:
-            raise ReseedError(
-                f"The artifacts of experiment {self.name!r} are missing or damaged. Restore them "
-                "beside the database, or run its sweeps again."
-            )
-        return record
-
-    def save_markers(self, key: str, record: MarkerRecord) -> None:
-        self.store.require_writable()
-        with self.store.explaining_errors():
-            self._records.save_record("markers", f"{key}.npz", record)
-
-    def markers(self, key: str) -> MarkerRecord | None:
-        with self.store.explaining_errors():
-            return self._records.load_record("markers", f"{key}.npz", MarkerRecord)
-
-    def save_sweep(self, record: SweepRecord) -> None:
-        with self.store.explaining_errors():
-            name = digest(record.name, sorted(record.runs), record.left_out)
-            self._records.save_record("sweeps", f"{name}.npz", record)
-
-    def sweeps(self) -> list[SweepRecord]:
-        with self.store.explaining_errors():
-            names = self._records.names("sweeps")
-            records = [self._records.load_record("sweeps", name, SweepRecord) for name in names]
-        return [record for record in records if record]
+    def update_metrics(self, run: StoredRun, metrics: Mapping[str, float]) -> None:
+        changed = {k: [v] for k, v in metrics.items() if run.metrics.get(safe_key(k)) != v}
+        if changed:
+            with self.store.explaining_errors():
+                self._client.log_batch(run.run_id, _as_metrics(changed))
 
     @contextmanager
     def _new_run(
@@ -205,6 +151,22 @@ class Experiment:
             yield from page
             if not (token := page.token):
                 return
+
+
+def _stored(run: entities.Run) -> StoredRun:
+    info, tags = run.info, run.data.tags
+    identity = formats.current(RunIdentity, tags["reseed.format"], json.loads(tags[IDENTITY]))
+    logged = run.data.params, run.data.metrics, tags
+    return StoredRun(identity, info.run_id, info.start_time / 1000, *logged, info.artifact_uri)
+
+
+def _as_metrics(series: Mapping[str, Iterable[float]]) -> list[entities.Metric]:
+    now = int(time.time() * 1000)
+    return [
+        entities.Metric(safe_key(key), float(value), now, step)
+        for key, values in series.items()
+        for step, value in enumerate(values)
+    ]
 
 
 def _membership(sweep: str) -> str:

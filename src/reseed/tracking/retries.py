@@ -5,7 +5,6 @@ any request that creates something. Every call of reseed's is safe to repeat: at
 an empty run, which counts for nothing and which the next sweep closes.
 """
 
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar, cast
@@ -16,39 +15,38 @@ from mlflow.environment_variables import (
 )
 from mlflow.exceptions import InvalidUrlException, MlflowException
 from requests import RequestException
+from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
 
-Result = TypeVar("Result")
 Client = TypeVar("Client")
 
 
-def patiently(call: Callable[..., Result], *arguments: Any, **options: Any) -> Result:
-    """Repeats a call for as long as MLflow's own retries last, so that those are not doubled."""
+def retrying() -> Retrying:
+    """For as long as MLflow's own retries last, so that those are not doubled."""
     doublings = 2 ** MLFLOW_HTTP_REQUEST_MAX_RETRIES.get() - 2
-    deadline, pause = time.monotonic() + MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR.get() * doublings, 0.05
-    while True:
-        try:
-            return call(*arguments, **options)
-        except (MlflowException, RequestException) as error:
-            if not _may_pass(error) or time.monotonic() > deadline:
-                raise
-        time.sleep(pause)
-        pause = min(2 * pause, 5)
+    return Retrying(
+        retry=retry_if_exception(_may_pass),
+        wait=wait_exponential(0.05, max=5),
+        stop=stop_after_delay(MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR.get() * doublings),
+        reraise=True,
+    )
 
 
-def patient(client: Client, tracking_uri: str) -> Client:
-    """`client`, with each call made patiently if it goes to a server."""
-    return cast(Client, _Patient(client)) if tracking_uri.startswith("http") else client
+def with_retries(client: Client, tracking_uri: str) -> Client:
+    """`client`, with each of its calls retried if they go to a server."""
+    return cast(Client, _Retried(client)) if tracking_uri.startswith("http") else client
 
 
-class _Patient:
+class _Retried:
     def __init__(self, client: object) -> None:
         self._client = client
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
-        return partial(patiently, getattr(self._client, name))
+        return partial(retrying(), getattr(self._client, name))
 
 
-def _may_pass(error: MlflowException | RequestException) -> bool:
+def _may_pass(error: BaseException) -> bool:
     if isinstance(error, MlflowException):  # which counts a broken connection as a server error
         return error.get_http_status_code() >= 500 and not isinstance(error, InvalidUrlException)
-    return error.response is None or error.response.status_code >= 500
+    if isinstance(error, RequestException):
+        return error.response is None or error.response.status_code >= 500
+    return False

@@ -6,10 +6,10 @@ from contextlib import suppress
 from mlflow.exceptions import MlflowException
 
 from reseed.errors import ReseedError, did_you_mean
+from reseed.records import FORMAT
 from reseed.tracking import local
 from reseed.tracking.connection import Connection
 from reseed.tracking.experiment import Experiment
-from reseed.tracking.records import FORMAT
 
 OPENS_ON_RUNS = {"mlflow.experimentKind": "custom_model_development"}  # in the UI, not on traces
 

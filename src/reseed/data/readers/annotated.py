@@ -40,7 +40,7 @@ def annotated_matrix(
     if options.label is not None:
         name = names[choose(names, options.label, "sample annotation", "data.label")]
         table.labels = np.array((annotations[name] + [""] * len(table.ids))[: len(table.ids)])
-        table.notes.append(f"Labels come from the sample annotation {name!r}.")
+        table.label_note = f"Labels come from the sample annotation {name!r}."
     elif names:
-        table.notes.append(f"Labels could come from {listing(names)}: set data.label.")
+        table.label_note = f"Labels could come from {listing(names)}: set data.label."
     return table

@@ -96,7 +96,7 @@ def as_table(names: list[str], roles: list[Role | None], grid: Grid, options: Op
         table.notes.append(f"{kind} come from the column {listing([titles[id_column]])}.")
     if label_column is not None:
         table.labels = np.array(grid.texts[label_column])
-        table.notes.append(f"Labels come from the column {names[label_column]!r}.")
+        table.label_note = f"Labels come from the column {names[label_column]!r}."
     for reason, columns in (
         ("look like ids or labels", {i for i in annotations if any(grid.texts.get(i, "."))}),
         ("hold text", text_columns),
@@ -116,7 +116,7 @@ def as_table(names: list[str], roles: list[Role | None], grid: Grid, options: Op
         table.turn()
         for name, *cells in grid.label_row.values():
             table.labels = np.array([name, *cells])[columns_kept]
-            table.notes.append(f"Labels come from the row {name!r}, so columns are samples.")
+            table.label_note = f"Labels come from the row {name!r}, so columns are samples."
     return table
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import anndata
 import h5py
 import numpy as np
+from scipy import sparse
 
 from reseed.data.readers.file import DataFile, Options, parsing
 from reseed.data.readers.roles import choose, folded
@@ -40,7 +41,9 @@ def as_table(data: anndata.AnnData, options: Options) -> Table:
     names = list(choices)
     name = names[choose(names, options.layer or "X", "layer", "data.layer")]
     matrix, features = choices[name]
-    table = Table.of_matrix(matrix.to_numpy() if hasattr(matrix, "columns") else matrix, name)
+    if hasattr(matrix, "to_memory"):  # sparse, and backed by its file
+        matrix = matrix.to_memory()
+    table = Table.of_matrix(matrix if sparse.issparse(matrix) else np.asarray(matrix), name)
     table.ids, table.features = np.array(data.obs_names, str), np.array(features, str)
     if others := [other for other in names if other != name]:
         table.notes.append(f"The matrix is {name!r}. data.layer can choose {listing(others)}.")
@@ -67,6 +70,6 @@ def _label(table: Table, annotations: Any, label: str | None) -> None:
         index = choose(names, label or "label", "column", "data.label in obs")
         column = annotations.iloc[:, index]
         table.labels = np.where(column.isna(), "", np.array(column.astype(str), str))
-        table.notes.append(f"Labels come from obs[{names[index]!r}].")
+        table.label_note = f"Labels come from obs[{names[index]!r}]."
     elif groups := list(annotations.select_dtypes(exclude="number").columns):
-        table.notes.append(f"Labels could come from {listing(groups)}: set data.label.")
+        table.label_note = f"Labels could come from {listing(groups)}: set data.label."

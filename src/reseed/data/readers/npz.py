@@ -41,7 +41,7 @@ def _annotate(table: Table, archive: ZipFile, names: list[str], label: str | Non
         table.features = _names(archive, "features", len(table.features))
     if label := label or ("y" if "y" in names else None):
         table.labels = _names(archive, label, len(table.ids))
-        table.notes.append(f"Labels come from the array {label!r}.")
+        table.label_note = f"Labels come from the array {label!r}."
     if unused := [name for name in names if name not in ("X", "ids", "features", label)]:
         table.notes.append(f"Arrays left out: {listing(unused)}.")
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from typing import IO
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 from reseed.data.readers import geo
 from reseed.data.readers.cells import Block
@@ -18,7 +18,13 @@ from reseed.data.readers.records import NOT_TEXT, blocks, records
 from reseed.data.table import Table, require_room
 from reseed.errors import ReseedError
 
-ENCODINGS = {"utf_8": "utf_8_sig", "utf_16": "utf_16", "cp1252": "cp1252"}  # most likely first
+CODECS = {  # those that drop a byte-order mark
+    None: "utf_8",  # of an empty file
+    "utf-8": "utf_8_sig",
+    "utf-16le": "utf_16",
+    "utf-16be": "utf_16",
+    "windows-1252": "cp1252",
+}
 DELIMITERS = "\t;,|"  # a tie goes to the first, since commas may be decimal
 PREVIEW_BYTES = 2**22
 
@@ -65,11 +71,10 @@ def _encoding(stream: IO[bytes]) -> str:
     stream.seek(0)
     if len(start) == PREVIEW_BYTES:
         start = start.rstrip(bytes(range(128, 256)))  # it may end inside a character
-    matches = charset_normalizer.from_bytes(start, cp_isolation=list(ENCODINGS), threshold=100)
-    for name, codec in ENCODINGS.items():
-        if any(name in match.could_be_from_charset for match in matches):
-            return codec
-    raise ReseedError(NOT_TEXT)
+    found = UnicodeDammit(start, user_encodings=["utf-8", "windows-1252"]).original_encoding
+    if found not in CODECS:
+        raise ReseedError(NOT_TEXT)
+    return CODECS[found]
 
 
 def _delimiter(lines: list[str]) -> str:

@@ -11,10 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from reseed import metrics
-from reseed.aggregation import Configuration
-from reseed.aggregation.trust import DISSOLVED, STABLE, Trust
+from reseed.outputs import Count
 from reseed.report.figures.canvas import colour_bar, label, panels
 from reseed.report.figures.palette import INK, MUTED, OTHER, SHARE, Palette, ink_on
+from reseed.result import Configuration
+from reseed.result.configuration import DISSOLVED, STABLE, Trust
 
 MOST_LEVELS = 8
 LEAST_FLOW = 0.1  # of the cluster that it enters
@@ -23,8 +24,10 @@ BOX = 0.14  # half its height, where rows lie 1 apart
 
 
 def gap_curve(c: Configuration, palette: Palette) -> Figure:
-    gaps, thresholds = (c.representative.exhibits[name] for name in ("gaps", "gap_thresholds"))
-    pieces, found = (int(c.representative.run.metrics[name]) for name in ("pieces", "clusters"))
+    curve = c.typical.output(Count)
+    assert curve
+    gaps, thresholds = curve.gaps, curve.gap_thresholds
+    pieces, found = (int(c.typical.run.metrics[name]) for name in ("pieces", "clusters"))
     counts = np.arange(1, len(gaps) + 1)
     figure, (axes,) = panels(1, 2.8, 7)
     axes.fill_between(counts, min(gaps.min(), 0), thresholds, color=OTHER, alpha=0.6, linewidth=0)
@@ -117,8 +120,8 @@ def _order(flows: np.ndarray, middles: np.ndarray, count: int) -> np.ndarray:
     parent, child, shared = flows[np.argsort(flows[:, 2], kind="stable")].T
     main = np.full(count, np.inf)
     main[child] = middles[parent]
-    pull = np.bincount(child, shared * middles[parent], count)
-    return np.lexsort((pull / np.maximum(np.bincount(child, shared, count), 1), main))
+    drift = np.bincount(child, shared * middles[parent], count)
+    return np.lexsort((drift / np.maximum(np.bincount(child, shared, count), 1), main))
 
 
 def _laid_out(sizes: np.ndarray, order: np.ndarray, unit: float) -> np.ndarray:

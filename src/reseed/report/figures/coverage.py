@@ -7,29 +7,28 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from reseed.aggregation import Configuration, Study
-from reseed.aggregation.findings import RECOVERED
-from reseed.aggregation.resampling import mean_coverage
-from reseed.report.display import shown_classes
+from reseed.report.display import plotted, shown_classes
 from reseed.report.figures import curves, rows
 from reseed.report.figures.canvas import LETTER, colour_bar, panels
 from reseed.report.figures.palette import INK, MUTED, SHARE, Palette, ink_on
+from reseed.result import Configuration, StudyResult
+from reseed.result.study import RECOVERED
 
 MOST_PANELS = 3  # of single classes; the heat map has every rare one
 CHANCE = "#c9ced6"
 UNIT = (-0.05, 1.05)
 
 
-def rare_classes(study: Study, palette: Palette) -> Figure:
+def rare_classes(study: StudyResult, palette: Palette) -> Figure:
     groups = _groups(study, palette)
-    names = [rows.configuration_name(c) for c in study.drawn]
+    names = [rows.configuration_name(c) for c in plotted(study)]
     figure, all_axes = rows.row_panels(names, len(groups))
     for axes, (name, classes) in zip(all_axes, groups.items(), strict=True):
-        for row, c in enumerate(study.drawn):
-            estimate, look = mean_coverage(c, classes), palette.methods[c.method]
-            axes.plot(estimate.interval, [row, row], color=look["color"])
-            axes.plot(estimate.value, row, **look)
-        held_out, chance = _baselines(study.drawn, classes)
+        for row, c in enumerate(plotted(study)):
+            (value, *interval), look = _coverage(c, classes), palette.methods[c.method]
+            axes.plot(interval, [row, row], color=look["color"])
+            axes.plot(value, row, **look)
+        held_out, chance = _baselines(plotted(study), classes)
         axes.plot(held_out, range(len(names)), "|", color=INK, markersize=11, markeredgewidth=1.4)
         ends = np.arange(len(names) + 1) - 0.5
         axes.stairs(chance, ends, orientation="horizontal", fill=True, color=CHANCE, zorder=0.5)
@@ -38,10 +37,12 @@ def rare_classes(study: Study, palette: Palette) -> Figure:
     return figure
 
 
-def against_capacity(study: Study, palette: Palette) -> Figure | None:
+def against_capacity(study: StudyResult, palette: Palette) -> Figure | None:
     groups = _groups(study, palette)
-    measures = {name: partial(mean_coverage, classes=classes) for name, classes in groups.items()}
-    shown = [c for c in study.drawn if c.prototypes and c.sound.any() and not c.resamples]
+    measures = {name: partial(_coverage, classes=classes) for name, classes in groups.items()}
+    shown = [
+        c for c in plotted(study) if c.prototypes and not c.degenerate.all() and not c.subsamples
+    ]
     figure = curves.against_capacity(shown, measures, palette)
     for axes, classes in zip(figure.axes if figure else [], groups.values(), strict=False):
         held_out, chance = _baselines(shown, classes)
@@ -55,12 +56,12 @@ def against_capacity(study: Study, palette: Palette) -> Figure | None:
     return figure
 
 
-def heat_map(study: Study, palette: Palette) -> Figure:
+def heat_map(study: StudyResult, palette: Palette) -> Figure:
     classes = shown_classes(study)
-    values = np.array([c.coverage[classes] for c in study.drawn])
-    names = [rows.configuration_name(c) for c in study.drawn]
+    values = np.array([c.recovery.coverage[classes] for c in plotted(study)])
+    names = [rows.configuration_name(c) for c in plotted(study)]
     headings = [
-        f"{rows.class_name(study, i, palette)} (n={study.class_sizes[i]:,})" for i in classes
+        f"{rows.class_name(study, i, palette)} (n={study.data.class_sizes[i]:,})" for i in classes
     ]
     cell = min(max(7 / len(classes), 0.38), 0.6)
     width = max(5, 0.4 + LETTER * max(map(len, names)) + cell * len(classes))
@@ -69,8 +70,8 @@ def heat_map(study: Study, palette: Palette) -> Figure:
     image = axes.imshow(100 * values, SHARE, vmin=0, vmax=100, aspect="auto", interpolation="none")
     for (row, column), value in np.ndenumerate(100 * values):
         ink = ink_on(image.cmap(value / 100))
-        c, index = study.drawn[row], classes[column]
-        baselines = f"{100 * c.held_out_coverage[index]:.0f} | {100 * c.chance[index]:.0f}"
+        c, index = plotted(study)[row], classes[column]
+        baselines = f"{100 * c.recovery.held_out[index]:.0f} | {100 * c.recovery.chance[index]:.0f}"
         write = partial(axes.text, color=ink, ha="center", va="center", in_layout=False)
         write(column, row - 0.17, f"{value:.0f}", size=7.5)
         write(column, row + 0.27, baselines, size=5.5)
@@ -85,12 +86,14 @@ def heat_map(study: Study, palette: Palette) -> Figure:
     return figure
 
 
-def capture_against_purity(study: Study, palette: Palette) -> Figure | None:
-    shown = [c for c in study.drawn if c.sound.any() and not c.resamples]
+def capture_against_purity(study: StudyResult, palette: Palette) -> Figure | None:
+    shown = [c for c in plotted(study) if not c.degenerate.all() and not c.subsamples]
     groups = {"Large and rare classes": shown_classes(study)} | _single_classes(study, palette)
     points: dict[str, Any] = {"linestyle": "none", "alpha": 0.8}
     looks = {c.series: palette.series[c.series] | points for c in shown}
-    groups = {n: own for n, own in groups.items() if any(c.coverage[own].any() for c in shown)}
+    groups = {
+        n: own for n, own in groups.items() if any(c.recovery.coverage[own].any() for c in shown)
+    }
     if not groups:
         return None
     figure, all_axes = panels(len(groups), 3.2)
@@ -100,28 +103,44 @@ def capture_against_purity(study: Study, palette: Palette) -> Figure | None:
             axes.plot(capture, level / capture, color=MUTED, linestyle=":", linewidth=0.8)
         for c in shown:
             size = (2 + 0.7 * np.log2(max(c.prototypes, 1))) * (1 if len(classes) == 1 else 0.6)
-            purity = pd.DataFrame(c.purity[:, classes]).mean()  # skips NaN without a warning
+            purity = pd.DataFrame(
+                c.recovery.purity[:, classes]
+            ).mean()  # skips NaN without a warning
             axes.plot(
-                pd.DataFrame(c.capture[:, classes]).mean(), purity, ms=size, **looks[c.series]
+                pd.DataFrame(c.recovery.capture[:, classes]).mean(),
+                purity,
+                ms=size,
+                **looks[c.series],
             )
         axes.set(title=name, xlabel="Capture", ylabel="Purity", xlim=UNIT, ylim=UNIT)
     curves.series_legend(figure, shown, looks)
     return figure
 
 
+def _coverage(c: Configuration, classes: list[int]) -> tuple[float, ...]:
+    """Of one class, or of all the rare ones."""
+    if len(classes) > 1:
+        return curves.mean_of("rare_coverage")(c)
+    return c.recovery.coverage[classes[0]], *c.recovery.intervals[classes[0]]
+
+
 def _baselines(configurations: list[Configuration], classes: list[int]) -> np.ndarray:
     """(2, n_configurations): the held-out coverage of these classes, and that by chance."""
-    return np.array([(c.held_out_coverage, c.chance) for c in configurations]).T[classes].mean(0)
+    return (
+        np.array([(c.recovery.held_out, c.recovery.chance) for c in configurations])
+        .T[classes]
+        .mean(0)
+    )
 
 
-def _groups(study: Study, palette: Palette) -> dict[str, list[int]]:
+def _groups(study: StudyResult, palette: Palette) -> dict[str, list[int]]:
     """The classes of each panel, by its title."""
-    mean = {f"Mean of the\n{len(study.rare)} rare classes": study.rare}
+    mean = {f"Mean of the\n{len(study.rare)} rare classes": study.rare.tolist()}
     return (mean if len(study.rare) > 1 else {}) | _single_classes(study, palette)
 
 
-def _single_classes(study: Study, palette: Palette) -> dict[str, list[int]]:
+def _single_classes(study: StudyResult, palette: Palette) -> dict[str, list[int]]:
     return {
-        f"{rows.class_name(study, i, palette, 16)}\n(n={study.class_sizes[i]:,})": [i]
+        f"{rows.class_name(study, i, palette, 16)}\n(n={study.data.class_sizes[i]:,})": [i]
         for i in study.rare[:MOST_PANELS]
     }

@@ -8,12 +8,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from reseed.aggregation import Configuration
-from reseed.aggregation.resampling import Estimate
 from reseed.report.figures.canvas import line_legend, panels
 from reseed.report.figures.palette import Palette
+from reseed.result import Configuration
 
-Measure = Callable[[Configuration], Estimate]
+Measure = Callable[[Configuration], tuple[float, ...]]  # a value, and the ends of its interval
+
+
+def mean_of(score: str) -> Measure:
+    return lambda c: (c.estimates[score].value, *c.estimates[score].interval)
 
 
 def against_capacity(
@@ -29,9 +32,8 @@ def against_capacity(
     for axes, (name, measure) in zip(all_axes, measures.items(), strict=True):
         for series, look in looks.items():
             own = [c for c in configurations if c.series == series]
-            x, estimates = [c.prototypes for c in own], [measure(c) for c in own]
-            axes.plot(x, [estimate.value for estimate in estimates], linewidth=1.4, **look)
-            low, high = np.transpose([estimate.interval for estimate in estimates])
+            x, (y, low, high) = [c.prototypes for c in own], np.transpose([*map(measure, own)])
+            axes.plot(x, y, linewidth=1.4, **look)
             axes.vlines(x, low, high, color=look["color"], linewidth=1)
         _capacity_axis(axes, capacities)
         axes.set_ylabel(name)

@@ -1,6 +1,6 @@
 """A growing network over its data, epoch by epoch."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +9,12 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from reseed.aggregation import Configuration
+from reseed.outputs import Chain, Growth
 from reseed.report.figures.canvas import WIDTH, label, panels
 from reseed.report.figures.palette import COLOURS, INK, Palette
 from reseed.report.figures.rows import configuration_name, row_panels
+from reseed.result import Configuration
 
-Exhibits = Mapping[str, np.ndarray]
 SNAPSHOTS = 8
 
 
@@ -25,37 +25,37 @@ class Frame(NamedTuple):
     edges: np.ndarray
 
 
-def frames(exhibits: Exhibits) -> list[Frame]:
-    neuron_ends, edge_ends = exhibits["growth_sizes"].cumsum(axis=1)[:, :-1]
-    neurons, parts = (np.split(exhibits[f"growth_{k}"], neuron_ends) for k in ("neurons", "parts"))
-    edges = np.split(exhibits["growth_edges"], edge_ends)
-    return list(map(Frame, exhibits["growth_epochs"], neurons, parts, edges))
+def frames(history: Growth) -> list[Frame]:
+    neuron_ends, edge_ends = history.sizes.cumsum(axis=1)[:, :-1]
+    neurons, parts = np.split(history.neurons, neuron_ends), np.split(history.parts, neuron_ends)
+    edges = np.split(history.edges, edge_ends)
+    return list(map(Frame, history.epochs, neurons, parts, edges))
 
 
-def snapshots(exhibits: Exhibits, axis_names: list[str]) -> Figure:
-    every = frames(exhibits)
+def snapshots(history: Growth, axis_names: list[str]) -> Figure:
+    every = frames(history)
     early_first = np.linspace(0, 1, SNAPSHOTS) ** 1.5  # most of the change comes early
     chosen = np.unique(np.ceil(early_first * (len(every) - 1)).astype(int))
     figure = Figure((WIDTH, 5.3), layout="constrained")
     grid = figure.add_gridspec(2, SNAPSHOTS // 2)
     for place, index in enumerate(chosen):
         axes = figure.add_subplot(grid[place])
-        _draw(axes, exhibits["growth_samples"], every[index])
+        _draw(axes, history.samples, every[index])
         axes.set(xticks=[], yticks=[])
     figure.supxlabel(label(axis_names[0]), fontsize=9)
     figure.supylabel(label(axis_names[1]), fontsize=9)
     return figure
 
 
-def film(exhibits: Exhibits, axis_names: list[str]) -> Iterator[Figure]:
+def film(history: Growth, axis_names: list[str]) -> Iterator[Figure]:
     """One figure, redrawn for each frame."""
     figure = Figure((4.6, 4.2), dpi=100)
     axes = figure.add_axes((0.08, 0.08, 0.9, 0.84))
     axes.set(xticks=[], yticks=[], xlabel=label(axis_names[0]), ylabel=label(axis_names[1]))
-    for frame in frames(exhibits):
+    for frame in frames(history):
         for drawn in [*axes.collections, *axes.lines]:
             drawn.remove()
-        _draw(axes, exhibits["growth_samples"], frame)
+        _draw(axes, history.samples, frame)
         yield figure
 
 
@@ -75,10 +75,10 @@ def _draw(axes: Axes, samples: np.ndarray, frame: Frame) -> None:
     axes.spines[:].set_visible(True)
 
 
-def counts(exhibits: Exhibits) -> Figure:
+def counts(history: Growth) -> Figure:
     figure, all_axes = panels(2, 2.3)
     names = ("Neurons", "Sub-networks")
-    for axes, name, values in zip(all_axes, names, exhibits["growth_counts"].T, strict=True):
+    for axes, name, values in zip(all_axes, names, history.counts.T, strict=True):
         axes.plot(values, color=INK, linewidth=1.2, drawstyle="steps-post")
         axes.set(xlabel="Epoch", ylabel=name, ylim=(0, 1.08 * values.max() + 0.5))
         for axis in (axes.xaxis, axes.yaxis):
@@ -87,8 +87,8 @@ def counts(exhibits: Exhibits) -> Figure:
     return figure
 
 
-def distance_histogram(exhibits: Exhibits) -> Figure:
-    distances, borders = exhibits["chain_distances"], exhibits["chain_borders"]
+def distance_histogram(chain: Chain) -> Figure:
+    distances, borders = chain.distances, chain.borders
     figure, (axes,) = panels(1, 2.4)
     axes.stairs(distances, np.arange(len(distances) + 1) + 0.5, fill=True, color=COLOURS[0])
     axes.plot(np.flatnonzero(borders) + 1, distances[borders], "v", color=INK)

@@ -1,22 +1,19 @@
 """How good the maps are, over all their seeds."""
 
-from functools import partial
-
 import numpy as np
 from matplotlib.figure import Figure
 
-from reseed.aggregation import Configuration, Study
-from reseed.aggregation.resampling import mean_score
-from reseed.aggregation.tables import COHERENT
-from reseed.report.display import MAP_MEASURES, shown_classes
+from reseed.report.display import MAP_MEASURES, plotted, shown_classes
 from reseed.report.figures import curves, rows
 from reseed.report.figures.palette import MUTED, Palette
+from reseed.result import Configuration, StudyResult
+from reseed.result.tables import COHERENT
 
 
-def quality(study: Study, palette: Palette) -> Figure | None:
-    maps = [c for c in study.drawn if c.is_map and c.sound.any()]
+def quality(study: StudyResult, palette: Palette) -> Figure | None:
+    maps = [c for c in plotted(study) if c.is_map and not c.degenerate.all()]
     measures = {
-        title: partial(mean_score, score=name)
+        title: curves.mean_of(name)
         for name, title in MAP_MEASURES.items()
         if any(np.isfinite(c.metric(name)).any() for c in maps)
     }
@@ -26,11 +23,11 @@ def quality(study: Study, palette: Palette) -> Figure | None:
     return figure
 
 
-def coherence(study: Study, configuration: Configuration, palette: Palette) -> Figure | None:
+def coherence(study: StudyResult, configuration: Configuration, palette: Palette) -> Figure | None:
     if len(configuration.runs) < 2:
         return None
     classes = shown_classes(study)
-    samples = [values[~np.isnan(values)] for values in configuration.coherence.T[classes]]
+    samples = [values[~np.isnan(values)] for values in configuration.recovery.coherence.T[classes]]
     n_runs = len(configuration.runs)
     names = [
         f"{rows.class_name(study, index, palette)} ({len(values)} of {n_runs} runs)"

@@ -8,12 +8,12 @@ from matplotlib.patches import Patch, Rectangle
 from scipy import ndimage
 
 from reseed import metrics
-from reseed.aggregation import Study
 from reseed.report.display import shown_classes
 from reseed.report.figures.canvas import WIDTH, colour_bar, legend, panels
 from reseed.report.figures.palette import AMOUNT, COLOURS, INK, OTHER, Palette, ink_on
 from reseed.report.figures.raster import Raster
 from reseed.report.figures.rows import class_name
+from reseed.result import StudyResult
 
 TAG_SIZE = 7  # points
 TILE_PIXELS = 200
@@ -35,7 +35,9 @@ def node_values(
     return figure
 
 
-def dominant_labels(study: Study, raster: Raster, dominant: np.ndarray, palette: Palette) -> Figure:
+def dominant_labels(
+    study: StudyResult, raster: Raster, dominant: np.ndarray, palette: Palette
+) -> Figure:
     """`dominant` is each node's class, or -1."""
     names = {index: study.data.classes[index] for index in shown_classes(study)}
     colours = [
@@ -73,7 +75,7 @@ def dominant_labels(study: Study, raster: Raster, dominant: np.ndarray, palette:
 
 
 def calibrated(
-    study: Study,
+    study: StudyResult,
     raster: Raster,
     u_matrix: np.ndarray,
     counts: np.ndarray,
@@ -83,7 +85,7 @@ def calibrated(
     """The U-matrix with the borders of the classes, and a(b/c) on the best region of each."""
     owner, best, held = metrics.regions(counts, dominant, raster.lattice)
     marks = [
-        (f"{palette.tags[study.data.classes[i]]}({held[i]}/{study.class_sizes[i]})", best[i])
+        (f"{palette.tags[study.data.classes[i]]}({held[i]}/{study.data.class_sizes[i]})", best[i])
         for i in shown_classes(study)
         if held[i]
     ]

@@ -7,8 +7,8 @@ from typing import Any
 from matplotlib.colors import to_rgb
 from matplotlib.typing import ColorType
 
-from reseed.aggregation import Study
 from reseed.report.display import shown_classes
+from reseed.result import StudyResult
 
 # Six of Okabe and Ito's and two of Tol's. Each later one is the farthest from all before it,
 # in normal vision and in simulated protanopia, deuteranopia and tritanopia.
@@ -26,7 +26,7 @@ SHARE, DENSITY, AMOUNT = "cividis", "YlGnBu", "viridis"  # colour maps, all orde
 
 
 class Palette:
-    def __init__(self, studies: list[Study]) -> None:
+    def __init__(self, studies: list[StudyResult]) -> None:
         configurations = [c for study in studies for c in study.configurations]
         # The methods that are drawn most get the colours that are easiest to tell apart.
         methods = [name for name, _ in Counter(c.method for c in configurations).most_common()]

@@ -5,10 +5,10 @@ from matplotlib.axes import Axes
 from matplotlib.cbook import boxplot_stats
 from matplotlib.figure import Figure
 
-from reseed.aggregation import Configuration, Study
 from reseed.report.display import noise_note
 from reseed.report.figures.canvas import LETTER, WIDTH, label, panels
 from reseed.report.figures.palette import INK, Palette
+from reseed.result import Configuration, StudyResult
 
 ROW_HEIGHT = 0.23  # inches
 
@@ -17,7 +17,7 @@ def configuration_name(configuration: Configuration) -> str:
     return label(configuration.title, 52) + noise_note(configuration)
 
 
-def class_name(study: Study, index: int, palette: Palette, most: int = 32) -> str:
+def class_name(study: StudyResult, index: int, palette: Palette, most: int = 32) -> str:
     """With its tag, which also tells apart names that were cut to the same letters."""
     tag = palette.tags[name := study.data.classes[index]]
     return f"Class {name}" if tag == name else f"{tag} · {label(name, most)}"

@@ -1,22 +1,19 @@
 """How well runs agree with each other and with the labels."""
 
-from functools import partial
-
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from reseed.aggregation import Study
-from reseed.aggregation.resampling import mean_score
-from reseed.aggregation.robustness import PAIRWISE
-from reseed.report.display import SCORES
+from reseed.report.display import SCORES, plotted
 from reseed.report.figures import curves, rows
 from reseed.report.figures.canvas import line_legend, panels
 from reseed.report.figures.palette import Palette
+from reseed.result import StudyResult
+from reseed.result.configuration import PAIRWISE
 
 
-def box_plots(study: Study, scores: tuple[str, ...], palette: Palette) -> Figure | None:
-    shown = [c for c in study.drawn if len(c.scores(scores[0]))]
+def box_plots(study: StudyResult, scores: tuple[str, ...], palette: Palette) -> Figure | None:
+    shown = [c for c in plotted(study) if len(c.scores(scores[0]))]
     if not shown:
         return None
     figure, all_axes = rows.row_panels([*map(rows.configuration_name, shown)], len(scores))
@@ -28,9 +25,9 @@ def box_plots(study: Study, scores: tuple[str, ...], palette: Palette) -> Figure
     return figure
 
 
-def against_capacity(study: Study, palette: Palette) -> Figure | None:
-    shown = [c for c in study.drawn if len(c.scores("ari"))]
-    measures = {SCORES[score]: partial(mean_score, score=score) for score in PAIRWISE}
+def against_capacity(study: StudyResult, palette: Palette) -> Figure | None:
+    shown = [c for c in plotted(study) if len(c.scores("ari"))]
+    measures = {SCORES[score]: curves.mean_of(score) for score in PAIRWISE}
     return curves.against_capacity(shown, measures, palette)
 
 

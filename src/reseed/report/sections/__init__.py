@@ -1,15 +1,15 @@
 """The page's sections, in order. To add one, write a function that yields blocks and list it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 
-from reseed.report.blocks import Block, Evidence
+from reseed.report.blocks import Block, Evidence, Questions
+from reseed.report.findings import findings
 from reseed.report.sections import (
     comparisons,
     cost,
     count,
     coverage,
     data,
-    findings,
     growth,
     maps,
     seeds,
@@ -17,8 +17,8 @@ from reseed.report.sections import (
     trust,
 )
 
-SECTIONS: dict[str, Callable[[Evidence], Iterator[Block]]] = {
-    "Findings": findings.in_words,
+SECTIONS: dict[str, Callable[[Evidence], Iterable[Block]]] = {
+    "Findings": lambda evidence: [Questions(findings(evidence.study))],
     "What was read": data.what_was_read,
     "Number of clusters": count.number_of_clusters,
     "Rare groups": trust.rare_groups,

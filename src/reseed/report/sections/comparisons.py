@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from reseed.aggregation import Study
 from reseed.report import display
 from reseed.report.blocks import Block, Evidence, Table, Text
+from reseed.result import StudyResult
 
 MOST_COMPARISONS = 300
 MOST_UNFOLDED = 40
@@ -45,7 +45,7 @@ def differences(evidence: Evidence) -> Iterator[Block]:
             )
 
 
-def _comparison_cells(study: Study, table: pd.DataFrame) -> pd.DataFrame:
+def _comparison_cells(study: StudyResult, table: pd.DataFrame) -> pd.DataFrame:
     names = {c.title: c.title + display.noise_note(c) for c in study.configurations}
     return pd.DataFrame(
         {

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from reseed.report import display
 from reseed.report.blocks import Block, Evidence, Table
+from reseed.result.tables import timed
 
 
 def per_run(evidence: Evidence) -> Iterator[Block]:
     table = evidence.tables["cost"]
     if table.empty:
         return
-    cells = display.titles(evidence.study.timed)
+    cells = display.titles(timed(evidence.study))
     cells["Runs"] = table["runs"]
     cells["Seconds per run"] = display.mean_and_std(table, "seconds")
     cells["Median"] = table["seconds_median"].map("{:.3g}".format)

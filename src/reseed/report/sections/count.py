@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from reseed.report.blocks import Block, Evidence, Picture
+from reseed.report.display import plotted
 from reseed.report.figures import clusters, growth
 
 
@@ -15,11 +16,11 @@ def number_of_clusters(evidence: Evidence) -> Iterator[Block]:
             "How much better K-means fits the data than Gaussian or uniform data with the same "
             "covariance. A gap within the grey band can be chance. The dotted line is at the peak, "
             "or where the rise slows. If that k does not stand out, K-means' pieces are joined "
-            f"where no valley parts them. This is seed {counter.representative.run.identity.seed}.",
+            f"where no valley parts them. This is seed {counter.typical.run.identity.seed}.",
             partial(clusters.gap_curve, counter, evidence.palette),
             "gap",
         )
-    free = [c for c in study.drawn if not c.has_fixed_capacity]
+    free = [c for c in plotted(study) if not c.has_fixed_capacity]
     yield Picture(
         "Clusters found, across seeds",
         "For the methods that fix no number of clusters. A disc's area is the share of the runs "

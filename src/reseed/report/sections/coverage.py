@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from reseed.aggregation.findings import RECOVERED
 from reseed.report import display
 from reseed.report.blocks import Block, Evidence, Picture, Table, Text
 from reseed.report.figures import coverage
+from reseed.result.study import RECOVERED
 
 
 def recovery(evidence: Evidence) -> Iterator[Block]:

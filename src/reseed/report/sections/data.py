@@ -13,7 +13,7 @@ def what_was_read(evidence: Evidence) -> Iterator[Block]:
     yield Text(display.describe(study.data))
     if study.left_out:
         yield Text([display.LEFT_OUT, *study.left_out])
-    sizes, classes = study.class_sizes, display.shown_classes(study)
+    sizes, classes = study.data.class_sizes, display.shown_classes(study)
     if len(classes) < len(sizes):
         yield Text(
             [

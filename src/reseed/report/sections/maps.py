@@ -7,10 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reseed import metrics
-from reseed.aggregation import Configuration
-from reseed.aggregation.recommendation import in_focus
-from reseed.aggregation.tables import COHERENT
-from reseed.aggregation.territories import node_territories
+from reseed.outputs import Map
 from reseed.report import display
 from reseed.report.blocks import Block, Evidence, Heading, Picture, Table, Text
 from reseed.report.figures import map_scores, maps
@@ -18,6 +15,10 @@ from reseed.report.figures.canvas import label
 from reseed.report.figures.palette import AMOUNT, DENSITY, SHARE
 from reseed.report.figures.raster import Raster
 from reseed.report.figures.rows import class_name
+from reseed.result import Configuration, StudyResult
+from reseed.result.tables import COHERENT, maps_of
+
+WELL_OCCUPIED = 0.8
 
 
 def quality(evidence: Evidence) -> Iterator[Block]:
@@ -30,7 +31,7 @@ def quality(evidence: Evidence) -> Iterator[Block]:
         partial(map_scores.quality, study, evidence.palette),
         "map-quality",
     )
-    cells = display.titles(study.maps)
+    cells = display.titles(maps_of(study))
     for name, title in display.MAP_MEASURES.items():
         if table[f"{name}_mean"].notna().any():
             cells[title] = display.mean_and_std(table, name)
@@ -46,23 +47,35 @@ def quality(evidence: Evidence) -> Iterator[Block]:
 
 def pictures(evidence: Evidence) -> Iterator[Block]:
     study = evidence.study
-    asked = [c for c in in_focus(study) if c.is_map]
+    asked = [c for c in study.focus if c.is_map]
     asked.sort(key=lambda c: -c.prototypes)
-    others = [c for c in study.shown_maps if c.method not in {own.method for own in asked}]
+    others = [c for c in _fullest(study) if c.method not in {own.method for own in asked}]
     files: set[str] = set()
     for c in asked + others:
-        files.add(file := c.title if c.method + c.qualifier in files else c.method + c.qualifier)
+        files.add(file := c.title if c.method + c.context in files else c.method + c.context)
         yield from _one_map(evidence, c, file)
         if study.labelled:
             yield from _territories(evidence, c, file)
 
 
+def _fullest(study: StudyResult) -> list[Configuration]:
+    """For each method, its largest map that leaves few nodes empty; else its fullest."""
+
+    def merit(c: Configuration) -> tuple[float, int, bool]:
+        return min(c.metrics["occupancy"].mean(), WELL_OCCUPIED), c.prototypes, not c.variant
+
+    whole = [c for c in maps_of(study) if not c.subsamples]
+    best = {(c.method, c.context): c for c in sorted(whole, key=merit)}
+    return [c for c in whole if c in best.values()]
+
+
 def _one_map(evidence: Evidence, configuration: Configuration, file: str) -> Iterator[Block]:
-    study, shown = evidence.study, configuration.representative
-    assert shown.lattice
-    u_matrix, raster = shown.exhibits["u_matrix"], Raster(shown.lattice)
+    study, shown = evidence.study, configuration.typical
+    own = shown.output(Map)
+    assert own
+    u_matrix, raster = own.u_matrix, Raster(own.grid)
     yield Heading(configuration.title)
-    if shown.lattice.toroidal:
+    if own.grid.toroidal:
         yield Text(["This map is a torus: in each picture, opposite borders touch."])
     if len(configuration.runs) > 1:
         yield Text(
@@ -100,15 +113,16 @@ def _one_map(evidence: Evidence, configuration: Configuration, file: str) -> Ite
         yield Picture(
             "Territories",
             "The basins of the U-matrix, here pale, by the numbers that markers and exports use.",
-            partial(maps.basins, raster, u_matrix, node_territories(configuration, study.data)[0]),
+            partial(maps.basins, raster, u_matrix, configuration.territories),
             f"{file}-basins",
         )
-    if "planes" in shown.exhibits:
-        planes, features = shown.exhibits["planes"], shown.exhibits["plane_features"]
+    if len(planes := own.planes):
         low, high = planes.min((1, 2), keepdims=True), planes.max((1, 2), keepdims=True)
         titles = [
-            f"{label(study.data.features[feature], 20)}\n{plane.min():.3g} to {plane.max():.3g}"
-            for feature, plane in zip(features, planes, strict=True)
+            f"{label(feature, 20)}\n{plane.min():.3g} to {plane.max():.3g}"
+            for feature, plane in zip(
+                configuration.data.features[own.plane_features], planes, strict=True
+            )
         ]
         scaled = (planes - low) / np.where(high > low, high - low, 1)
         yield Picture(
@@ -143,7 +157,9 @@ def _classes_on_map(
         f"{file}-dominant-labels",
     )
     classes = display.shown_classes(study)
-    titles = [f"{class_name(study, i, palette, 17)}\n(n={study.class_sizes[i]:,})" for i in classes]
+    titles = [
+        f"{class_name(study, i, palette, 17)}\n(n={study.data.class_sizes[i]:,})" for i in classes
+    ]
     density = counts[:, classes] / counts[:, classes].max(axis=0)
     tiles = np.where(density, density, np.nan).T
     yield Picture(
@@ -170,8 +186,8 @@ def _territories(evidence: Evidence, configuration: Configuration, file: str) ->
         partial(map_scores.coherence, study, configuration, evidence.palette),
         f"{file}-territories",
     )
-    n_classes, table = len(study.class_sizes), evidence.tables["territories"]
-    table = table.iloc[study.maps.index(configuration) * n_classes :].head(n_classes)
+    n_classes, table = len(study.data.class_sizes), evidence.tables["territories"]
+    table = table.iloc[maps_of(study).index(configuration) * n_classes :].head(n_classes)
     table = table[np.isin(study.by_size, display.shown_classes(study))]
     cells = {
         "Class": table["class"],

@@ -5,24 +5,23 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
-from reseed.aggregation import Configuration, Study
-from reseed.aggregation.resampling import mean_coverage, mean_score
-from reseed.aggregation.tables import status
-from reseed.aggregation.wording import baselines
 from reseed.report import display
 from reseed.report.blocks import Block, Table
+from reseed.report.display import baselines
+from reseed.result import Configuration, StudyResult
+from reseed.result.tables import status
 
 
-def side_by_side(studies: list[Study]) -> Iterator[Block]:
+def side_by_side(studies: list[StudyResult]) -> Iterator[Block]:
     sizes = pd.DataFrame(
         {
             "Data": study.title,
             "Experiments": ", ".join(dict.fromkeys(c.experiment for c in study.configurations)),
             "Samples": f"{len(study.data.ids):,}",
             "Features": f"{len(study.data.features):,}",
-            "Classes": f"{len(study.class_sizes):,}",
+            "Classes": f"{len(study.data.class_sizes):,}",
             "Runs": f"{sum(len(c.runs) for c in study.configurations):,}",
-            "Finished": "no" if study.missing else "yes",
+            "Finished": "no" if study.unfinished else "yes",
         }
         for study in studies
     )
@@ -30,7 +29,7 @@ def side_by_side(studies: list[Study]) -> Iterator[Block]:
     yield Table(
         "Pairwise ARI",
         "The mean agreement between seeds, within each data set, above its 95% interval.",
-        _by_study(studies, lambda _, c: status(c) or display.estimate(mean_score(c, "ari"))),
+        _by_study(studies, lambda _, c: status(c) or display.estimate(c.estimates["ari"])),
         "stability",
     )
     labelled = [study for study in studies if study.labelled]
@@ -42,12 +41,14 @@ def side_by_side(studies: list[Study]) -> Iterator[Block]:
     )
 
 
-def _coverage(study: Study, c: Configuration) -> str:
-    mean = display.estimate(mean_coverage(c, study.rare))
+def _coverage(study: StudyResult, c: Configuration) -> str:
+    mean = display.estimate(c.estimates["rare_coverage"])
     return display.noted(mean, baselines(c, study.rare))
 
 
-def _by_study(studies: list[Study], cell: Callable[[Study, Configuration], str]) -> pd.DataFrame:
+def _by_study(
+    studies: list[StudyResult], cell: Callable[[StudyResult, Configuration], str]
+) -> pd.DataFrame:
     columns = {
         study.title: {c.title: cell(study, c) + display.noise_note(c) for c in study.configurations}
         for study in studies

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from reseed.aggregation.robustness import PAIRWISE
 from reseed.report import display
 from reseed.report.blocks import Block, Evidence, Picture, Table
 from reseed.report.figures import stability
+from reseed.result.configuration import PAIRWISE
 
 BOX_PLOT = "A box spans the middle half, its line is the median and its diamond the mean."
 

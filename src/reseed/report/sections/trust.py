@@ -1,19 +1,19 @@
 """Which clusters and samples come back, and what marks them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from reseed.aggregation import Configuration
-from reseed.aggregation.groups import SMALL, ladders
-from reseed.aggregation.recommendation import in_focus
-from reseed.aggregation.trust import DISSOLVED, STABLE
 from reseed.report import display
 from reseed.report.blocks import Block, Evidence, Heading, Picture, Table, Text
 from reseed.report.figures import clusters
+from reseed.result import Configuration
+from reseed.result.cluster_tables import ladders, pac
+from reseed.result.configuration import DISSOLVED, STABLE
+from reseed.result.study import SMALL
 
 MOST_ROWS, MOST_UNFOLDED = 100, 12
 MOST_TREES = 2
@@ -27,7 +27,7 @@ def rare_groups(evidence: Evidence) -> Iterator[Block]:
         "Group": table["group"],
         "Most stable in": table["configuration"] + ", cluster " + table["cluster"],
         "First samples": [
-            ", ".join(study.data.ids[group.samples[:3]]) for group in study.rare_groups[:MOST_ROWS]
+            ", ".join(study.data.ids[group.samples[:3]]) for group in study.groups[:MOST_ROWS]
         ],
         **_classes(table),
         "Samples": table["size"],
@@ -38,7 +38,7 @@ def rare_groups(evidence: Evidence) -> Iterator[Block]:
         "Candidate rare groups",
         f"Clusters of at most {SMALL:.0%} of the samples that keep coming back, first those that "
         "most configurations have. The labels had no part in finding them. Their samples are in "
-        f"rare_group_samples.csv.{_cut(len(study.rare_groups))}",
+        f"rare_group_samples.csv.{_cut(len(study.groups))}",
         pd.DataFrame(cells),
         "rare_groups",
         text_columns=len(cells) - 3,
@@ -58,12 +58,12 @@ def what_to_trust(evidence: Evidence) -> Iterator[Block]:
                 "configurations than these: reseed report 'config=TITLE'."
             ]
         )
-        for c in in_focus(study):
+        for c in study.focus:
             yield from _one_by_one(evidence, c)
         yield Heading("All configurations")
         yield _summary(table)
-    longest = sorted(ladders(study.distinct).items(), key=lambda item: -len(item[1]))
-    focus = {c.series for c in in_focus(study)}
+    longest = sorted(ladders(study).items(), key=lambda item: -len(item[1]))
+    focus = {c.series for c in study.focus}
     longest.sort(key=lambda item: (item[0] not in focus, item[1][0].is_map))
     for series, ladder in longest[:MOST_TREES]:
         yield Picture(
@@ -78,9 +78,9 @@ def what_to_trust(evidence: Evidence) -> Iterator[Block]:
 
 def markers(evidence: Evidence) -> Iterator[Block]:
     study = evidence.study
-    if study.why_no_markers:
-        yield Text([f"Markers are missing. {study.why_no_markers}"])
-    if any(record.groups for record in study.markers.values()):
+    if reason := study.unmeasured.get("markers"):
+        yield Text([f"Markers are missing. {reason}"])
+    if any(record.groups for record in study.marked):
         yield Text(
             [
                 "Markers are the features that best tell a group from all other samples, higher "
@@ -89,22 +89,24 @@ def markers(evidence: Evidence) -> Iterator[Block]:
                 "came from these values, so this describes them, and does not show them to be real."
             ]
         )
-    for index, (title, record) in enumerate(study.markers.items()):
+    for index, record in enumerate(study.marked):
         cells = pd.DataFrame(map(_marker_cells, record.groups[:MOST_ROWS]))
         caption = f"Largest first. A panel takes ten samples.{_cut(len(record.groups))}"
         folded = len(cells) > MOST_UNFOLDED or index > 1
-        yield Table(title, caption, cells, "markers", text_columns=3, folded=folded)
+        yield Table(record.title, caption, cells, "markers", text_columns=3, folded=folded)
 
 
 def _one_by_one(evidence: Evidence, c: Configuration) -> Iterator[Block]:
     if not (trust := c.trust):
         return
     yield Heading(c.title)
-    share = "" if len(trust.paired) == len(trust.partition) else f"{len(trust.paired)} random "
+    share = (
+        "" if trust.votes.shape[1] == len(trust.partition) else f"{trust.votes.shape[1]} random "
+    )
     yield Picture(
         f"Against {trust.against}",
         f"Left: how often each pair of {share}samples shares a cluster, in the order of the "
-        f"consensus. PAC, the share of pairs between 0.1 and 0.9, is {trust.pac:.3f}.",
+        f"consensus. PAC, the share of pairs between 0.1 and 0.9, is {pac(trust):.3f}.",
         partial(clusters.trust, trust, evidence.palette.methods[c.method]["color"]),
         f"trust-{c.title}",
     )
@@ -151,7 +153,7 @@ def _summary(table: pd.DataFrame) -> Table:
     )
 
 
-def _marker_cells(group: dict[str, Any]) -> dict[str, Any]:
+def _marker_cells(group: Mapping[str, Any]) -> dict[str, Any]:
     marks = (
         "\u00a0".join([m["feature"], "↑↓"[m["auc"] < 0.5], f"{0.5 + abs(m['auc'] - 0.5):.2f}"])
         for m in group["markers"]
@@ -166,7 +168,7 @@ def _marker_cells(group: dict[str, Any]) -> dict[str, Any]:
 
 
 def _classes(table: pd.DataFrame) -> dict[str, list[str]]:
-    if "class" not in table:
+    if table["purity"].isna().all():
         return {}
     named = zip(table["class"], table["purity"], strict=True)
     return {"Main class": [f"{name} ({purity:.0%})" if name else "" for name, purity in named]}

@@ -1,0 +1,61 @@
+"""From stored runs to their `StudyResult`: one pass, in one order. It makes numbers, not prose."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from reseed.analysis import markers, ranking, rare_groups
+from reseed.analysis.runs import Matrices, Options, Runs, Source, Unmeasurable
+from reseed.analysis.scoring import score
+from reseed.records import SweepRecord
+from reseed.result import Configuration, Purpose, Scores, StudyResult, Unfinished, choosing
+
+__all__ = ["Matrices", "Options", "Runs", "Source", "Unmeasurable", "analyse"]
+
+
+def analyse(runs: Runs, options: Options) -> StudyResult:
+    """Each step reads only those before it, so the same runs and options give the same result."""
+    scores, unmeasured = score(runs, options), {}
+    groups = rare_groups.candidates(scores.distinct)
+    try:
+        groups = rare_groups.screened(groups, scores, runs.measure)
+    except Unmeasurable as error:
+        unmeasured["screen"] = str(error)
+    rankings = ranking.rankings(scores)
+    recommended = ranking.recommended(scores, rankings, groups)
+    focus = _focus(scores, recommended, options.configs)
+    marked = []
+    for grouping in markers.groupings(scores, groups, focus) if options.markers else ():
+        try:
+            marked.append(markers.of_grouping(grouping, runs.measure))
+        except Unmeasurable as error:
+            unmeasured["markers"] = str(error)
+    plans = [(source, plan) for source in runs.sources for plan in source.plans]
+    return StudyResult(
+        **vars(scores),
+        recommended=recommended,
+        rankings=rankings,
+        at_equal_capacity=list(ranking.at_equal_capacity(scores)),
+        groups=groups,
+        focus=focus,
+        marked=marked,
+        unmeasured=unmeasured,
+        unfinished=[gap for source, plan in plans for gap in _lacking(scores, source, plan)],
+        left_out=list(dict.fromkeys(line for _, plan in plans for line in plan.left_out)),
+        earlier=runs.earlier,
+        selector=runs.selector,
+    )
+
+
+def _focus(
+    scores: Scores, recommended: dict[Purpose, Configuration], configs: Sequence[str]
+) -> list[Configuration]:
+    named = (choosing.matching(scores.configurations, own, recommended) for own in configs)
+    chosen = list(filter(None, named)) or list(recommended.values()) or scores.ranked[:1]
+    return [c for c in dict.fromkeys(chosen) if c.has_clusters]
+
+
+def _lacking(scores: Scores, source: Source, plan: SweepRecord) -> Iterator[Unfinished]:
+    own = (c for c in (*scores.configurations, *scores.scattered) if c.experiment == source.name)
+    present = {run.identity.key for c in own for run in c.runs}
+    if lacking := Counter(config for key, config in plan.runs.items() if key not in present):
+        yield Unfinished(plan.name, plan.command, len(plan.runs), dict(lacking))

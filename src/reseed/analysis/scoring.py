@@ -1,0 +1,120 @@
+"""Sorting a cohort's runs into configurations, each with a title of its own."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from reseed.analysis.replicates import Replicates, ease
+from reseed.analysis.runs import Options, Runs, Source, dates, differing
+from reseed.errors import ReseedError
+from reseed.outputs import Count
+from reseed.records import DataRecord, StoredRun
+from reseed.result import Configuration, Scores
+from reseed.result.study import LEAST_CLUSTER_SIZE
+
+RARE_CLASSES = 3
+
+
+@dataclass(eq=False)
+class Family:
+    """The runs of the same settings, on all the data and on subsamples."""
+
+    source: Source
+    runs: list[StoredRun] = field(default_factory=list)
+    steps: str = ""
+    qualifier: str = ""
+    is_check: bool = False  # on scattered seeds, of a family that has consecutive ones
+
+    @property
+    def title(self) -> str:
+        own = self.runs[0].identity
+        settings = own.configuration.removesuffix(own.subsampling).strip()
+        return f"{settings} {self.steps}{self.qualifier}"
+
+
+def score(runs: Runs, options: Options) -> Scores:
+    rare = _rare_classes(runs.data, options.rare)
+    found: dict[bool, list[Configuration]] = {False: [], True: []}
+    for family in _families(runs):
+        found[family.is_check] += _configurations(family, runs, rare)
+    ordinary, scattered = (sorted(own, key=_order) for own in found.values())
+    if not ordinary:
+        raise ReseedError(f"The runs on {runs.title} have lost their artifacts. Run them again.")
+
+    usable = [c for c in ordinary if c.degenerate.mean() < 0.5]
+    most = len(runs.data.ids) / LEAST_CLUSTER_SIZE
+    ranked = [c for c in usable if c.metrics["clusters"].mean() <= most] or usable
+    distinct = [c for c in ranked if c.subsamples not in ranked]
+    reach = {c: len(own.gaps) for c in ordinary if (own := c.typical.output(Count))}
+    counter = max(reach, key=lambda c: (reach[c], not c.identity.subsampling), default=None)
+    return Scores(runs.title, runs.data, rare, ordinary, scattered, ranked, distinct, counter)
+
+
+def _rare_classes(data: DataRecord, named: Sequence[str]) -> np.ndarray:
+    by_size = np.argsort(-data.class_sizes, kind="stable").tolist()
+    smallest = (by_size[1:] or by_size)[-RARE_CLASSES:]  # the largest is never rare
+    return np.array([data.classes.index(n) for n in named if n in data.classes] or smallest, int)
+
+
+def _families(runs: Runs) -> list[Family]:
+    by_setup: dict[tuple[int, str], Family] = {}
+    for number, source in enumerate(runs.sources):
+        for run in source.runs:
+            setup = run.identity.whole_setup or run.identity.setup
+            by_setup.setdefault((number, setup), Family(source)).runs.append(run)
+    families = list(by_setup.values())
+
+    steps = {key: data.preprocessing for key, data in runs.representations.items()}
+    origins = [part for part in ("name", "sweep") if _varies(families, part)]
+    for family in families:
+        own = differing(steps[family.runs[0].identity.representation], steps.values())
+        family.steps = " ".join(f"data.{setting}" for setting in own)
+        family.qualifier = "".join(f" [{getattr(family.source, part)}]" for part in origins)
+    consecutive = {family.title for family in families if not family.runs[0].identity.scattered}
+    namesakes = defaultdict(list)
+    for family in families:
+        if family.runs[0].identity.scattered:
+            family.is_check = family.title in consecutive
+            family.qualifier += "" if family.is_check else " [scattered seeds]"
+        namesakes[family.title, family.is_check].append(family)
+    for same in namesakes.values():  # as of two versions of a method: the newest keeps the title
+        *older, _ = same = sorted(same, key=lambda family: family.runs[-1].started)
+        for family, date in zip(older, dates([f.runs[-1].started for f in older]), strict=True):
+            family.qualifier += f" [{date}]"
+    return families
+
+
+def _varies(families: list[Family], part: str) -> bool:
+    return len({getattr(family.source, part) for family in families}) > 1
+
+
+def _configurations(family: Family, runs: Runs, rare: np.ndarray) -> Iterator[Configuration]:
+    by_setup = defaultdict(list)
+    for run in sorted(family.runs, key=lambda run: run.identity.seed or 0):
+        by_setup[run.identity.setup].append(run)
+    found = list(filter(None, (Replicates.read(own, family.source) for own in by_setup.values())))
+    shared: dict[str, Any] = {
+        "experiment": family.source.name,
+        "sweep": family.source.sweep,
+        "data": runs.representations[family.runs[0].identity.representation],
+        "steps": family.steps,
+        "qualifier": family.qualifier,
+    }
+    whole = None
+    for own in sorted(found, key=lambda own: bool(own.runs[0].identity.subsampling)):
+        is_whole = not own.runs[0].identity.subsampling
+        judges = min(found, key=lambda other: ease(other.runs)) if is_whole else own
+        c = own.configuration(judges, runs.data, rare, subsamples=whole, **shared)
+        whole = c if is_whole else whole
+        yield c
+
+
+def _order(c: Configuration) -> tuple[str, int, list[str]]:
+    """k=20 comes before k=100."""
+    parts = re.split(r"(\d+)", c.config)
+    natural = [part.zfill(12) if part.isdigit() else part for part in parts]
+    return c.method, c.has_fixed_capacity and c.prototypes, natural

@@ -1,0 +1,42 @@
+"""Finding a study's matrix again. The store does not hold it."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from reseed.cache import Cache
+from reseed.data.dataset import Dataset
+from reseed.data.loading import load, reload
+from reseed.errors import ReseedError
+from reseed.records import DataRecord
+
+FILES = ("path", "label_file")
+
+
+class DataIsGone(ReseedError):
+    pass
+
+
+def recall(record: DataRecord, path: str | None = None) -> Dataset:
+    """From the cache, or else from wherever the file is now. Its labels may have changed."""
+    cache, stored = Cache.from_environment(), dict(record.source["settings"])
+    if not path and (kept := reload(record.source, cache, with_measured=True)):
+        return kept
+    for folder in (Path(), Path(record.source["folder"])):  # the study may have moved
+        files = {
+            key: folder / Path(str(stored[key])).expanduser() for key in FILES if stored.get(key)
+        }
+        with suppress(ReseedError):
+            dataset = load(stored | files | ({"path": path, "memory": None} if path else {}), cache)
+            if dataset.has_matrix_of(record):
+                return dataset
+    if path:
+        raise ReseedError(f"{path} is not the data of this study. Give the file as it was then.")
+    if stored.get("memory"):
+        raise DataIsGone(
+            "The study's data came from Python, and is no longer in the cache. Call run_study "
+            "with it again, which refits nothing."
+        )
+    raise DataIsGone(
+        f"The study's data, {Path(stored.get('path') or record.name).name}, has moved or changed. "
+        "Say where it is with data.path=FILE."
+    )

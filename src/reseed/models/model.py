@@ -1,0 +1,139 @@
+"""A saved model: preprocessing and prototypes, as arrays and JSON. It holds no pickle."""
+
+import json
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+from zipfile import BadZipFile
+
+import numpy as np
+import pandas as pd
+
+from reseed.data.recipe import Recipe, Samples
+from reseed.data.table import Table, listing
+from reseed.errors import ReseedError
+from reseed.files import replacing
+from reseed.geometry import spans
+from reseed.geometry.device import Device, choose_device
+from reseed.methods.placement import Placement
+from reseed.metrics import NOISE
+from reseed.models.envelope import Envelope
+from reseed.result.cluster_tables import Legend, spell_out
+
+FORMAT = 2
+MARK = "reseed_model"
+ENVELOPE = "envelope_"
+MOST_MISSING = 0.5  # of a sample's values
+UNCHECKED = (
+    "This model is from an earlier reseed, and cannot tell whether a sample is like the study's. "
+    "To have that checked, export it again."
+)
+WITHHELD = (
+    "The model leaves out the study's smallest clusters ({:,} of them). A sample that belongs in "
+    "one gets -1 or, if it is like a larger cluster, that one."
+)
+
+
+class Placed(NamedTuple):
+    cluster: np.ndarray
+    nearest: np.ndarray  # never noise
+    distance: np.ndarray  # to that cluster's prototype
+    mostly_missing: np.ndarray
+    unlike: np.ndarray
+
+
+@dataclass(frozen=True)
+class Model:
+    title: str
+    recipe: Recipe
+    columns: np.ndarray  # of the prepared matrix, which the run saw
+    placement: Placement
+    envelope: Envelope | None  # format 1 has none
+    legend: Legend
+    reading: dict[str, Any]  # how the study's own file was read
+    withheld: int  # how many of the run's clusters were too small to be kept
+
+    def predict(
+        self, table: Table, *, fill_absent: bool = False, device: str = "auto"
+    ) -> pd.DataFrame:
+        """A row for each of the table's. Its notes say which got no cluster, and why."""
+        samples = self.recipe.apply(table, fill_absent=fill_absent)
+        placed = choose_device(device, samples.X.size).attempt(partial(self.place, samples))
+        for kind, found in (
+            ("with most values missing", placed.mostly_missing),
+            ("unlike any of the study's", placed.unlike),
+        ):
+            if found.any():
+                table.notes.append(f"Samples {kind} get cluster -1: {listing(table.ids[found])}.")
+        table.notes += [UNCHECKED] * (self.envelope is None)
+        table.notes += [WITHHELD.format(self.withheld)] * bool(self.withheld)
+        spelled = spell_out(self.legend, placed.cluster)
+        columns = {"id": table.ids, "cluster": spelled.pop("cluster")}
+        columns["nearest"] = spell_out(self.legend, placed.nearest)["cluster"]
+        columns |= {"distance": placed.distance, "missing": samples.missing_share}
+        return pd.DataFrame(columns | spelled)
+
+    def place(self, samples: Samples, device: Device) -> Placed:
+        X, placement = samples.X, self.placement
+        X = X.take(self.columns, axis=1) if len(self.columns) < X.shape[1] else X
+        best = placement.best_prototypes(X, device)
+        cluster = placement.clusters[best]
+        if len(noise := np.flatnonzero(cluster == NOISE)):
+            real = placement.clusters != NOISE
+            best[noise] = np.flatnonzero(real)[placement.keeping(real).best_prototypes(X[noise])]
+        offsets = (X[piece] - placement.prototypes[best[piece]] for piece in spans(*X.shape))
+        distance = np.concatenate([np.linalg.norm(offset, axis=1) for offset in offsets])
+
+        mostly_missing, unlike = samples.missing_share > MOST_MISSING, samples.refused
+        if self.envelope:
+            unlike = unlike | ~self.envelope.holds(samples.measured, self.recipe.unscaled)
+        distance[mostly_missing | samples.refused] = np.nan
+        cluster = np.where(mostly_missing | unlike, NOISE, cluster)
+        nearest = placement.clusters[best]
+        return Placed(cluster, nearest, distance, mostly_missing, unlike & ~mostly_missing)
+
+    def save(self, path: Path, overwrite: bool) -> None:
+        assert self.envelope
+        header = {"format": FORMAT, "title": self.title, "steps": self.recipe.steps}
+        header |= {"legend": self.legend, "reading": self.reading, "withheld": self.withheld}
+        arrays: dict[str, Any] = {MARK: np.array(json.dumps(header).encode())}
+        arrays |= {name: a for name, a in self.placement._asdict().items() if a is not None}
+        arrays |= {ENVELOPE + name: array for name, array in self.envelope._asdict().items()}
+        with replacing(path, overwrite) as file:
+            np.savez(
+                file, allow_pickle=False, columns=self.columns, **arrays, **self.recipe.arrays()
+            )
+
+    @classmethod
+    def load(cls, path: Path) -> "Model":
+        try:
+            with path.open("rb") as file:
+                arrays = dict(np.load(file, allow_pickle=False))
+            header = json.loads(arrays[MARK].item())
+            if header["format"] <= FORMAT:
+                return cls._from_arrays(header, arrays)
+        except OSError as error:
+            raise ReseedError(f"Cannot read the model {path} ({error.strerror}).") from None
+        except (ValueError, TypeError, KeyError, EOFError, BadZipFile):
+            raise ReseedError(
+                f"{path} is damaged, or is not a model. `reseed export` writes one."
+            ) from None
+        raise ReseedError(
+            f"{path} is in format {header['format']}, and this reseed reads formats up to "
+            f"{FORMAT}. Upgrade reseed."
+        )
+
+    @classmethod
+    def _from_arrays(cls, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> "Model":
+        parts = (arrays[ENVELOPE + name] for name in Envelope._fields)
+        return cls(
+            header["title"],
+            Recipe.from_arrays(header["steps"], arrays),
+            arrays["columns"],
+            Placement(**{name: arrays[name] for name in Placement._fields if name in arrays}),
+            Envelope(*parts) if header["format"] > 1 else None,
+            header["legend"],
+            header["reading"],
+            header.get("withheld", 0),
+        )

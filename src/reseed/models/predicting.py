@@ -1,0 +1,114 @@
+"""`reseed predict`: new samples in a saved model's clusters."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+
+from reseed.data import in_memory
+from reseed.data.readers import DataFile, Options
+from reseed.data.table import Table
+from reseed.errors import ReseedError
+from reseed.models.model import Model
+from reseed.models.modelling import fit_model
+from reseed.result import Configuration, StudyResult, choosing
+
+READ_BY = {"layer": "h5ad", "sheet": "spreadsheet"}
+
+_models: WeakKeyDictionary[Configuration, Model] = WeakKeyDictionary()
+
+
+def predict(
+    model: str | Path, X: Any, *, fill: bool = False, device: str = "auto", **reading: Any
+) -> pd.DataFrame:
+    """A row per sample: its `id` and `cluster`, its `nearest` cluster and the `distance` to it.
+
+    `cluster` is -1 for a sample unlike any of the study's. `attrs["notes"]` says what was done.
+
+    Parameters
+    ----------
+    model
+        A file that `export` wrote.
+    X
+        A file in any format that a study reads; or a DataFrame, an AnnData object, a sparse matrix
+        or an array. It is as raw as the study's data was. Features are matched by name.
+    fill
+        Whether the study's medians stand in for features that are absent.
+    device
+        `"cpu"`, `"cuda"`, or `"auto"` for a GPU where it is faster.
+    reading
+        `transpose`, `sheet` and `layer`, as the `data.*` keys. The last two are by default the
+        study's.
+
+    Examples
+    --------
+    >>> placed = reseed.predict("model.npz", new_samples)  # doctest: +SKIP
+    >>> placed[placed["cluster"] == -1]  # doctest: +SKIP
+    """
+    if not isinstance(model, str | Path):
+        raise ReseedError("The first argument is the model's file, such as `export(...).model`.")
+    return _predict(Model.load(Path(model).expanduser()), X, fill, device, reading)
+
+
+def predict_from_result(
+    study: StudyResult,
+    X: Any,
+    config: str | None,
+    fill: bool = False,
+    device: str = "auto",
+    **reading: Any,
+) -> pd.DataFrame:
+    """This model never leaves the process, so it may keep the samples that make it exact."""
+    c = choosing.clustering(study, config)
+    if c not in _models:
+        _models[c] = fit_model(study, c, None, keep_samples=True, device=device)[0]
+    return _predict(_models[c], X, fill, device, reading)
+
+
+def _predict(
+    saved: Model, X: Any, fill: bool, device: str, reading: dict[str, Any]
+) -> pd.DataFrame:
+    if isinstance(X, str | Path):
+        table = _from_file(DataFile(Path(X).expanduser()), saved, reading)
+    else:
+        table = _from_memory(X, saved, reading.get("layer") or saved.reading["layer"])
+    placed = saved.predict(table, fill_absent=fill, device=device)
+    if isinstance(X, pd.DataFrame) and len(X) == len(placed):  # so that its columns can be assigned
+        placed.index = X.index.rename([None] * X.index.nlevels if X.index.nlevels > 1 else None)
+    placed.attrs |= {"notes": table.notes, "configuration": saved.title}
+    return placed
+
+
+def _from_file(file: DataFile, model: Model, reading: dict[str, Any]) -> Table:
+    known = set(model.recipe.features.tolist() if model.recipe.has_names else ())
+
+    def are_samples(names: Sequence[str]) -> float:
+        return -len(known.intersection(names))
+
+    usual = {key: model.reading[key] for key, format in READ_BY.items() if file.format == format}
+    usual = {key: str(value) for key, value in usual.items() if value is not None}
+    return file.read(Options(**usual | reading, are_samples=are_samples))
+
+
+def _from_memory(X: Any, model: Model, layer: str | None) -> Table:
+    if isinstance(X, pd.DataFrame | pd.Series):
+        frame = X.to_frame().T if isinstance(X, pd.Series) else X
+        return _from_frame(frame.rename(columns=str), model)
+    rows = X if hasattr(X, "shape") and len(X.shape) == 2 else np.atleast_2d(X)
+    return in_memory.read(rows, Options(layer=layer if hasattr(X, "obs") else None))
+
+
+def _from_frame(frame: pd.DataFrame, model: Model) -> Table:
+    """Its ids are found as a study finds them, so that both outputs can be joined."""
+    is_feature = frame.columns.isin(model.recipe.features) & model.recipe.has_names
+    if not is_feature.any():
+        return in_memory.from_frame(frame, Options(transpose=False))
+    try:
+        values = frame.loc[:, is_feature].to_numpy(float, copy=True, na_value=np.nan)
+    except (ValueError, TypeError) as error:
+        raise ReseedError(f"The frame's features must be numbers: {error}") from None
+    ids = in_memory.ids_of(frame.loc[:, ~is_feature])
+    return Table(values, ids, np.array(frame.columns[is_feature], str))

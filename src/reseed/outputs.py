@@ -1,0 +1,83 @@
+"""What a method yields besides its labels. Each is a few small arrays, which its run stores."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import ClassVar
+
+import numpy as np
+
+from reseed.frozen import Frozen
+from reseed.lattice import Lattice
+
+
+@dataclass(frozen=True, eq=False)
+class Output(Frozen):
+    prefix: ClassVar[str] = ""  # of its arrays' names in the store
+
+
+@dataclass(frozen=True, eq=False)
+class Map(Output):
+    """The labels are the nodes of a lattice."""
+
+    u_matrix: np.ndarray  # (rows, columns)
+    lattice: np.ndarray  # whether it is hexagonal, and whether it is a torus
+    planes: np.ndarray = field(default_factory=lambda: np.zeros((0, 0, 0)))  # a map per feature
+    plane_features: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+
+    @property
+    def grid(self) -> Lattice:
+        rows, columns = self.u_matrix.shape
+        return Lattice(rows, columns, *map(bool, self.lattice))
+
+
+@dataclass(frozen=True, eq=False)
+class Count(Output):
+    """The number of clusters is an estimate, from these gaps for k = 1, 2, ..."""
+
+    gaps: np.ndarray
+    gap_thresholds: np.ndarray  # up to which a gap can be chance
+
+
+@dataclass(frozen=True, eq=False)
+class Growth(Output):
+    """A network at some of its epochs, in the plane. The frames' arrays are joined end to end."""
+
+    prefix = "growth_"
+
+    samples: np.ndarray  # (n_samples, 2), of a few thousand at most
+    epochs: np.ndarray  # (n_frames,)
+    sizes: np.ndarray  # (2, n_frames): the neurons and the edges of each
+    neurons: np.ndarray
+    parts: np.ndarray  # each neuron's sub-network
+    edges: np.ndarray
+    counts: np.ndarray  # (n_epochs, 2): neurons and sub-networks
+
+
+@dataclass(frozen=True, eq=False)
+class Chain(Output):
+    """The steps from each neuron of a chain to the next."""
+
+    prefix = "chain_"
+
+    distances: np.ndarray
+    borders: np.ndarray  # whether the step enters another sub-chain
+
+
+@dataclass(frozen=True, eq=False)
+class ClusterNames(Output):
+    """Of clusters that were made elsewhere."""
+
+    cluster_names: np.ndarray
+
+
+def to_arrays(outputs: Iterable[Output]) -> dict[str, np.ndarray]:
+    return {own.prefix + name: array for own in outputs for name, array in vars(own).items()}
+
+
+def from_arrays(arrays: Mapping[str, np.ndarray]) -> tuple[Output, ...]:
+    found = []
+    for kind in Output.__subclasses__():
+        stored = {own.name: kind.prefix + own.name for own in fields(kind)}
+        if present := {name: arrays[key] for name, key in stored.items() if key in arrays}:
+            found.append(kind(**present))
+    return tuple(found)

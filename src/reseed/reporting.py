@@ -1,0 +1,62 @@
+"""`reseed report`: analyse the runs, write the report, and log it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from reseed import collecting
+from reseed.console import say
+from reseed.errors import ReseedError
+from reseed.failures import guard
+from reseed.report.folder import PAGE, folder_for, publish
+from reseed.report.terminal import show_answer, show_study
+from reseed.report.writing import write_report
+from reseed.result import StudyResult, choosing
+from reseed.tracking import Store
+
+
+def report(
+    store: Store,
+    names: Sequence[str],
+    *,
+    sweeps: Sequence[str] = (),
+    rare: Sequence[str] | None = None,
+    configs: Sequence[str] = (),
+    data: str | None = None,
+    data_path: str | None = None,
+    overwrite: bool = False,
+) -> list[StudyResult]:
+    """`rare`, if it is given, holds for these experiments from now on."""
+    studies = collecting.results(
+        store, names, sweeps=sweeps, data=data, data_path=data_path, rare=rare, configs=configs
+    )
+    for wanted in configs:
+        if not any(
+            choosing.matching(own.configurations, wanted, own.recommended) for own in studies
+        ):
+            raise choosing.not_found(studies[0].configurations, wanted)
+    for study in studies:
+        with guard("The summary"):
+            show_study(study)
+            show_answer(study)
+        if reason := study.unmeasured.get("markers"):
+            say(f"Markers are missing. {reason}", style="yellow")
+
+    selection = [*sweeps, *filter(None, [data])]
+    title = ", ".join(names) + (f" ({', '.join(selection)})" if selection else "")
+    folder = folder_for(names, selection)
+    # Drafted elsewhere, so that a failure keeps the last report and no user's file is logged.
+    with TemporaryDirectory() as scratch:
+        write_report(title, studies, draft := Path(scratch))
+        publish(draft, folder, overwrite)
+        try:
+            for experiment in map(store.experiment, names):
+                if rare is not None:
+                    experiment.catalogue.save_options(rare=rare)
+                experiment.log_report(draft, f"Report: {title}")
+        except ReseedError as error:
+            forgotten = " So `export` will not follow this rare=." * (rare is not None)
+            say(f"\nThe report is written, but not logged. {error}{forgotten}", style="yellow")
+    say(f"\nReport: {folder / PAGE}")
+    return [replace(study, report=(folder / PAGE).absolute()) for study in studies]

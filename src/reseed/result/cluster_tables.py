@@ -1,0 +1,176 @@
+"""Single clusters, groups and samples, as tidy tables."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reseed import metrics
+from reseed.outputs import ClusterNames, Map
+from reseed.result.configuration import DISSOLVED, STABLE, Configuration, Trust
+from reseed.result.study import RareGroup, Scores, StudyResult
+from reseed.result.tables import identify, joined
+
+Legend = Mapping[str, list[Any]]  # columns of a table of samples, with a value for each cluster
+
+SAMPLE_COLUMNS = {"consistency": float, "consensus": "Int64", "cluster_jaccard": float}
+SAMPLE_COLUMNS |= {"rare_group": "Int64", "row": "Int64", "column": "Int64", "territory": "string"}
+RARE_COLUMNS = ["data", "group", "size", "share", "jaccard", "found_by", "configuration", "cluster"]
+
+
+def samples(study: StudyResult, c: Configuration) -> pd.DataFrame:
+    """A row per sample. A column that does not apply is empty."""
+    key, ids = legend(study, c), study.data.ids
+    groups = rare_group_of_samples(study.groups, len(ids))
+    columns = {"id": ids, "cluster": None}
+    columns |= {
+        name: pd.Series(index=range(len(ids)), dtype=t) for name, t in SAMPLE_COLUMNS.items()
+    }
+    columns |= spell_out(key, c.partition)
+    columns["rare_group"] = pd.arrays.IntegerArray(groups + 1, mask=groups < 0)
+    if own := c.trust:
+        columns["consistency"] = own.consistency.round(4)
+        columns["consensus"] = spell_out(key, own.consensus)["cluster"]
+        columns["cluster_jaccard"] = np.append(own.jaccard, [np.nan] * 2)[c.partition].round(4)
+    table = pd.DataFrame(columns)
+    # pandas aligns by index, so mere row numbers would give a sorted frame other rows' clusters.
+    return table.set_axis(ids.astype(int)) if study.data.source.get("indexed") else table
+
+
+def legend(study: StudyResult, c: Configuration) -> Legend:
+    if own := c.typical.output(Map):
+        names, (row, column) = territory_names(study, c), own.grid.positions.T.tolist()
+        territory = [names[owner] if owner >= 0 else None for owner in c.territories]
+        return {"cluster": [*range(len(row))], "row": row, "column": column, "territory": territory}
+    if c.typical.output(ClusterNames):
+        return {"cluster": c.cluster_names.tolist()}
+    return {"cluster": [*range(max(c.prototypes, len(c.cluster_names)))]}
+
+
+def spell_out(key: Legend, clusters: np.ndarray) -> dict[str, Any]:
+    """Noise is cluster -1, and has no other value. A sample that no run saw has none at all."""
+    noise = {"cluster": type(key["cluster"][0])(-1)}
+    return {name: pd.array([*key[name], None, noise.get(name)])[clusters] for name in key}
+
+
+def territory_names(scores: Scores, c: Configuration) -> Sequence[str]:
+    return scores.data.classes or [str(basin) for basin in range(c.territories.max() + 1)]
+
+
+def rare_group_of_samples(groups: Sequence[RareGroup], n_samples: int) -> np.ndarray:
+    """An index into the groups, or -1."""
+    found = np.full(n_samples, -1)
+    for index, group in reversed([*enumerate(groups)]):
+        found[group.samples] = index
+    return found
+
+
+def ladders(study: StudyResult) -> dict[str, list[Configuration]]:
+    """Each series that was run at several capacities, by rising capacity."""
+    series = defaultdict(list)
+    for c in sorted(study.distinct, key=lambda c: c.prototypes):
+        series[c.series].append(c)
+    return {name: own for name, own in series.items() if own[0].prototypes < own[-1].prototypes}
+
+
+def pac(own: Trust) -> float:
+    return metrics.ambiguous_share(metrics.co_association(own.votes))
+
+
+def trust(study: StudyResult) -> pd.DataFrame:
+    """A row per configuration that has other runs to be judged against."""
+    return pd.DataFrame(
+        identify(study, c)
+        | {"configuration": c.title, "judged_against": own.against}
+        | {"clusters": np.count_nonzero(own.sizes)}
+        | {"stable": (own.jaccard >= STABLE).sum(), "dissolved": (own.jaccard < DISSOLVED).sum()}
+        | {"share_in_stable": own.sizes[own.jaccard >= STABLE].sum() / len(own.partition)}
+        | {"consistency": pd.Series(own.consistency).mean(), "pac": pac(own)}
+        for c in study.configurations
+        if (own := c.trust)
+    )
+
+
+def clusters(study: StudyResult) -> pd.DataFrame:
+    """A row per cluster of those configurations' typical runs, largest first."""
+    frames = []
+    for c in study.configurations:
+        if own := c.trust:
+            columns = {"configuration": c.title, "cluster": c.cluster_names[: len(own.sizes)]}
+            columns |= {"size": own.sizes, "jaccard": own.jaccard, "recovered": own.recovered}
+            columns |= {"consistency": own.mean_consistency} | _dominant(study, own.partition)
+            frame = pd.DataFrame(identify(study, c) | columns)
+            frames.append(frame[own.sizes > 0].sort_values("size", ascending=False, kind="stable"))
+    return joined(frames)
+
+
+def rare_groups(study: StudyResult) -> pd.DataFrame:
+    """A row per candidate rare group, the best confirmed first."""
+    rows = []
+    for number, group in enumerate(study.groups, 1):
+        alone = np.full(len(study.data.ids), metrics.NOISE)
+        alone[group.samples] = 0
+        rows.append(
+            {"data": study.title, "group": number, "size": len(group.samples)}
+            | {"share": len(group.samples) / len(alone), "jaccard": group.jaccard}
+            | {"found_by": len(group.found_by), "configuration": group.configuration.title}
+            | {"cluster": group.configuration.cluster_names[group.cluster]}
+            | {name: values[0] for name, values in _dominant(study, alone).items()}
+        )
+    return pd.DataFrame(rows, columns=[*RARE_COLUMNS, "class", "purity"])
+
+
+def rare_group_samples(study: StudyResult) -> pd.DataFrame:
+    """A row per sample of each candidate rare group."""
+    return pd.DataFrame(
+        {"data": study.title, "group": number, "id": name}
+        for number, group in enumerate(study.groups, 1)
+        for name in study.data.ids[group.samples].tolist()
+    )
+
+
+def tree(study: StudyResult) -> pd.DataFrame:
+    """A row per pair of clusters that share samples, at one capacity and the next."""
+    frames = []
+    for ladder in ladders(study).values():
+        for coarse, fine in pairwise(ladder):
+            parent, child, shared = metrics.overlaps(coarse.partition, fine.partition).T
+            columns = {"data": study.title, "coarse": coarse.title, "fine": fine.title}
+            names = {"parent": coarse.cluster_names[parent], "child": fine.cluster_names[child]}
+            frames.append(pd.DataFrame(columns | names | {"samples": shared}))
+    return joined(frames)
+
+
+def markers(study: StudyResult) -> pd.DataFrame:
+    """A row per marking feature of each group that was described."""
+    rows = [
+        [study.title, record.title, group["name"], group["size"], *marker.values()]
+        for record in study.marked
+        for group in record.groups
+        for marker in group["markers"]
+    ]
+    return pd.DataFrame(
+        rows, columns=["data", "groups", "group", "size", "feature", "effect", "auc"]
+    )
+
+
+def panels(study: StudyResult) -> pd.DataFrame:
+    """A row per feature of each group's panel."""
+    return pd.DataFrame(
+        {"data": study.title, "groups": record.title, "group": group["name"], "size": group["size"]}
+        | {"feature": feature, "weight": weight, "balanced_accuracy": group["accuracy"]}
+        for record in study.marked
+        for group in record.groups
+        for feature, weight in group["panel"]
+    )
+
+
+def _dominant(study: StudyResult, partition: np.ndarray) -> dict[str, Any]:
+    if study.data.labels is None:
+        clusters = partition.max() + 1
+        return {"class": np.full(clusters, "", object), "purity": np.full(clusters, np.nan)}
+    _, dominant, purity = metrics.Classes(study.data.labels).dominance(partition)
+    return {"class": np.array([*study.data.classes, ""], object)[dominant], "purity": purity}

@@ -1,0 +1,96 @@
+"""A cohort, its representations, its labels and a method's version each have their own identity."""
+
+import re
+
+import pandas as pd
+import pytest
+
+import reseed
+
+SWEEP = "run -m method=kmeans k=3,9 seed=0,1,2 data.path=cohort.csv"
+
+
+@pytest.fixture(autouse=True)
+def in_the_folder(work, monkeypatch):
+    monkeypatch.chdir(work.folder)
+
+
+def test_a_corrected_label_rescores_and_refits_nothing(work):
+    frame = work.write_data()
+    work.call(SWEEP)
+    before = reseed.load().stability
+    frame.loc[:20, "label"] = "b"
+    frame.to_csv("cohort.csv", index=False)
+    assert "6 runs, 6 already done" in work.call(SWEEP).out
+    work.call(f"{SWEEP} name=fresh")
+    after, fresh = (reseed.load(name) for name in ("cohort", "fresh"))
+    for table in ("stability", "coverage"):
+        pd.testing.assert_frame_equal(*(own.table(table).iloc[:, 1:] for own in (after, fresh)))
+    assert (after.stability["label_ari_mean"] != before["label_ari_mean"]).all()
+    logged = [run.data.metrics["label_ari"] for run in work.runs("cohort")]
+    assert sum(logged) / 6 == pytest.approx(after.stability["label_ari_mean"].mean())
+    assert reseed.export("cohort").model.exists()
+
+
+def test_two_preprocessings_are_one_study(work):
+    work.write_data()
+    work.call(f"{SWEEP} data.pca=2,4")
+    result = reseed.load()
+    assert result.stability["config"].tolist() == [
+        f"k={k} data.pca={count}" for k in (3, 9) for count in (2, 4)
+    ]
+    exported = reseed.export(config="k=3 data.pca=2")
+    assert reseed.predict(exported.model, "cohort.csv")["cluster"].equals(
+        exported.clusters["cluster"]
+    )
+    assert not re.search("[0-9a-f]{6}", str(exported.path))
+
+
+def test_the_newest_values_are_reported_and_the_older_keep_their_date(work):
+    def exported(**options):
+        return reseed.export(config="k=3", model=False, overwrite=True, **options).clusters
+
+    old = work.write_data(shape=(90, 6))
+    work.call(SWEEP)
+    work.write_data(shape=(70, 6))
+    work.call(SWEEP)
+    assert len(exported()) == 70
+    (date,) = re.findall(r"add data=(\S+)\.", work.call("report").out)
+    assert len(exported(data=date)) == len(reseed.load(data=date).data.ids) == 90
+    old.to_csv("cohort.csv", index=False)
+    assert "6 already done" in work.call(SWEEP).out
+    assert len(exported()) == 90
+
+
+def test_the_rare_classes_stay_with_the_experiment(work):
+    work.write_data()
+    work.call(SWEEP)
+    usual = reseed.export(config="rare", model=False).configuration
+    other = next(own for own in "abcde" if reseed.load(rare=own).recommended["rare"].title != usual)
+    work.call(f"{SWEEP} rare=[{other}]")
+    assert reseed.export(config="rare", model=False).configuration != usual
+    work.call(SWEEP)
+    assert reseed.load().coverage.query("rare")["class"].unique().tolist() == [other]
+    work.call("report rare=[]")
+    assert reseed.load().coverage.query("rare")["class"].unique().tolist() == ["c", "d", "e"]
+
+
+def test_a_new_version_of_a_method_never_pools_with_the_old(work, monkeypatch):
+    work.write_data()
+    work.call(SWEEP)
+    monkeypatch.setattr(reseed.KMeans, "version", 2)
+    assert "0 already done" in work.call(SWEEP).out
+    titles = [c.title for c in reseed.load().configurations]
+    assert sorted(re.sub(r"\[\d{4}-.*\]", "[date]", title) for title in titles) == [
+        f"kmeans k={k}{mark}" for k in (3, 9) for mark in ("", " [date]")
+    ]
+
+
+def test_a_users_class_is_versioned_by_its_source(work):
+    work.write_data()
+    source = "class Cut:\n    def fit_predict(self, X):\n        return X[:, 0] > {}\n"
+    (work.folder / "cut.yaml").write_text("_target_: versioned_cut.Cut")
+    for threshold, done in (0, 0), (0, 1), (0.5, 0):
+        (work.folder / "versioned_cut.py").write_text(source.format(threshold))
+        command = "run method=cut.yaml data.path=cohort.csv max_fit_minutes=null"
+        assert f"{done} already done" in work.call(command).out
