@@ -112,7 +112,7 @@ def test_a_fit_that_ulimit_would_kill_is_refused():
     script = """
 import resource, numpy, psutil
 from reseed import KMeans
-room = psutil.Process().memory_info().vms + 10**9
+room = psutil.Process().memory_info().vms + 1_600_000_000
 resource.setrlimit(resource.RLIMIT_AS, (room, room))
 KMeans(3).fit(numpy.eye(9))
 KMeans(3).check(10_000, 10_000)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PROCESS = Path("/proc/self")
+STILL_TO_BE_MAPPED = 5e8  # by the compiler, and by the threads that a fit starts
 NUMBER = r"^(\d+)"  # where there is no limit, the files say max, -1 or unlimited
 
 
@@ -41,8 +42,8 @@ def _address_space() -> float:
     """What `ulimit -v` leaves. It also counts what libraries and threads reserve and never fill."""
     if (limit := _number(PROCESS / "limits", r"^Max address space +(\d+)")) == math.inf:
         return limit
-    mapped, filled = (_number(PROCESS / "status", rf"^Vm{key}:\s+(\d+)") for key in ("Size", "RSS"))
-    return max(limit - 1024 * (mapped - filled), 0)
+    mapped = 1024 * _number(PROCESS / "status", r"^VmSize:\s+(\d+)")
+    return max(limit - mapped - STILL_TO_BE_MAPPED, 0)
 
 
 def _groups(controller: str) -> Iterator[Path]:

@@ -129,7 +129,7 @@ def test_missing_cell_gets_the_median(read, missing):
         ("", "is empty"),
         ("a,b\n", "header but no data"),
         ("a,b\n1,2\n", "at least 2 samples"),
-        (bytes(range(256)), "not text"),
+        (bytes(range(256)), "text.*Save it again"),
         ("a,b\nx,y\nz,w\n", "None of its columns"),
         (CLEAN[:-7], "Line 4 has 2 cells, but the table has 4"),
         ('a,b\n1,x\n2,"y\n3,z\n', "quote on line 3"),

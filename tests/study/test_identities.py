@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -63,14 +64,15 @@ def test_the_newest_values_are_reported_and_the_older_keep_their_date(work):
 
 
 def test_the_rare_classes_stay_with_the_experiment(work):
-    work.write_data()
+    sizes = [40, 30, 12, 10, 8]
+    X = np.repeat([0, 1000, 2000, 2100, 2200], sizes) + np.random.default_rng(0).random(100)
+    pd.DataFrame({"x": X, "label": np.repeat([*"abcde"], sizes)}).to_csv("cohort.csv", index=False)
     work.call(SWEEP)
-    usual = reseed.export(config="rare", model=False).configuration
-    other = next(own for own in "abcde" if reseed.load(rare=own).recommended["rare"].title != usual)
-    work.call(f"{SWEEP} rare=[{other}]")
-    assert reseed.export(config="rare", model=False).configuration != usual
+    assert reseed.export(config="rare", model=False).configuration == "kmeans k=9"
+    work.call(f"{SWEEP} rare=[a]")
+    assert reseed.export(config="rare", model=False).configuration == "kmeans k=3"
     work.call(SWEEP)
-    assert reseed.load().coverage.query("rare")["class"].unique().tolist() == [other]
+    assert reseed.load().coverage.query("rare")["class"].unique().tolist() == ["a"]
     work.call("report rare=[]")
     assert reseed.load().coverage.query("rare")["class"].unique().tolist() == ["c", "d", "e"]
 

@@ -1,7 +1,7 @@
 """Whether a new sample is like any of the study's, judged from summaries of those alone."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ DISTANCE_FACTOR = 4
 SPREAD_SHARE = 0.25
 COSINE_SHARE = 0.5
 LEAST_PROFILE = 4  # features; fewer are often all equal by chance
+MOST_CALIBRATING = 5_000
 WILD = 10  # times the median
 SLACK = 1.01  # for another precision than the study's
 
@@ -45,14 +46,15 @@ class Envelope(NamedTuple):
         means = (exact / units * 4).round() * units / 4
         draft = cls(means, units, np.zeros((2, len(means))), np.zeros(2))
         nearest, own = draft._traits(measured, unscale)
-        fresh = draft._traits(measured, unscale, groups)[1]
+        some = np.random.default_rng(0).permutation(len(groups))[:MOST_CALIBRATING]
+        fresh = draft._traits(measured[some], unscale, groups[some], _leaving_out(groups))[1]
 
         median, high = np.quantile(fresh.deviation, [0.5, 0.95])
         draft.most[0] = high + (DEVIATION_TAIL + FEW_SAMPLES / len(groups)) * (high - median)
         draft.most[1] = DISTANCE_FACTOR * np.quantile(fresh.distance, 0.995, method="lower")
         for limits, trait in zip(draft.most, own[:2], strict=True):
             np.maximum.at(limits, nearest[inside], SLACK * trait[inside])
-        usual = COSINE_SHARE * np.quantile(fresh.cosine[inside], 0.05)
+        usual = COSINE_SHARE * np.quantile(fresh.cosine, 0.05)
         cosine = min(usual, own.cosine[inside].min() / SLACK)
         spread = own.spread[inside].min() if len(units) >= LEAST_PROFILE else 0
         draft.least[:] = SPREAD_SHARE * spread, cosine if cosine > 0 else -np.inf
@@ -65,13 +67,16 @@ class Envelope(NamedTuple):
         return np.all(within, axis=0)
 
     def _traits(
-        self, measured: np.ndarray, unscale: Unscale, groups: np.ndarray | None = None
+        self,
+        measured: np.ndarray,
+        unscale: Unscale,
+        groups: np.ndarray | None = None,
+        stretch: Any = None,
     ) -> tuple[np.ndarray, Traits]:
         """Given their `groups`, samples are measured as if they had had no part in the means."""
         nearest, traits = nearest_prototypes(measured, self.means), np.empty((4, len(measured)))
         origin = self.means[_ordinary(self.means - np.median(self.means, axis=0))].mean(axis=0)
         directions = _unit_rows(self.means - origin)
-        stretch = np.zeros(0) if groups is None else _leaving_out(groups)
         for piece in spans(len(measured), max(self.means.shape)):
             rows = measured[piece].astype(np.float64)
             offsets, pointing = rows - self.means[nearest[piece]], _unit_rows(rows - origin)

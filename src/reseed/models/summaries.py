@@ -12,13 +12,14 @@ from reseed.metrics import LEFT_OUT
 
 LEAST_SUMMARISED = 5
 NO_GROUP = -1
+MOST_GROUPS = 256  # unless there are more clusters
 BISECTION_STEPS = 4
 MOST_BISECTED = 2_000  # samples from which the line between two halves is found
 
 
 def group_samples(X: np.ndarray, partition: np.ndarray, least: int) -> np.ndarray:
     """Each cluster of `least` samples or more, cut into compact groups. Noise is cut up too."""
-    usual = max(LEAST_SUMMARISED, int(np.sqrt(len(X)) / 3))
+    usual = max(LEAST_SUMMARISED, int(np.sqrt(len(X)) / 3), len(X) // MOST_GROUPS)
     groups, count = np.full(len(X), NO_GROUP), 0
     for cluster in np.unique(partition[partition != LEFT_OUT]):
         members = np.flatnonzero(partition == cluster)
@@ -39,17 +40,18 @@ def summarising_placement(
 ) -> Placement:
     """The method's prototypes that hold enough samples, or means wherever those do better."""
     rows = np.flatnonzero(groups != NO_GROUP)
+    choices = []
+    if own is not None:
+        best = own.best_prototypes(X, device)[rows]
+        enough = np.bincount(best, minlength=len(own.clusters)) >= LEAST_SUMMARISED
+        if enough[best].all() and np.array_equal(own.clusters[best], partition[rows]):
+            return own.keeping(enough)
+        choices += [own.keeping(enough)] * bool(enough.any())
     clusters = np.empty(groups.max() + 1, partition.dtype)
     clusters[groups[rows]] = partition[rows]
     large, whole = np.unique(clusters, return_inverse=True)
-    choices = [
-        Placement(group_means(X, np.append(whole, NO_GROUP)[groups]), large),
-        Placement(group_means(X, groups), clusters),
-    ]
-    if own is not None:
-        held = np.bincount(own.best_prototypes(X, device)[rows], minlength=len(own.clusters))
-        if (enough := held >= LEAST_SUMMARISED).any():
-            choices.insert(0, own.keeping(enough))
+    choices.append(Placement(group_means(X, np.append(whole, NO_GROUP)[groups]), large))
+    choices.append(Placement(group_means(X, groups), clusters))
     return max(choices, key=lambda choice: (choice.predict(X, device) == partition).sum())
 
 

@@ -19,7 +19,6 @@ from reseed.data.table import Table, require_room
 from reseed.errors import ReseedError
 
 CODECS = {  # those that drop a byte-order mark
-    None: "utf_8",  # of an empty file
     "utf-8": "utf_8_sig",
     "utf-16le": "utf_16",
     "utf-16be": "utf_16",
@@ -71,7 +70,7 @@ def _encoding(stream: IO[bytes]) -> str:
     stream.seek(0)
     if len(start) == PREVIEW_BYTES:
         start = start.rstrip(bytes(range(128, 256)))  # it may end inside a character
-    found = UnicodeDammit(start, user_encodings=["utf-8", "windows-1252"]).original_encoding
+    found = UnicodeDammit(start or b" ", user_encodings=["utf-8", "windows-1252"]).original_encoding
     if found not in CODECS:
         raise ReseedError(NOT_TEXT)
     return CODECS[found]
