@@ -101,11 +101,12 @@ def _replaces(later: Cohort, earlier: Cohort) -> bool:
     """Format 1 does not say whether two preprocessings had the same values, so both are kept."""
     new, old = later.data, earlier.data
     steps = [record.preprocessing for record in later.representations.values()]
+    parts = PARTS_OF_A_FILE if old.cohort else (*PARTS_OF_A_FILE, "label")
     return (
         new.last_read > old.last_read
         and earlier.sources <= later.sources
         and new.name == old.name
-        and all(_settings(new).get(part) == _settings(old).get(part) for part in PARTS_OF_A_FILE)
+        and all(_settings(new).get(part) == _settings(old).get(part) for part in parts)
         and bool(old.cohort or old.preprocessing in steps)
     )
 

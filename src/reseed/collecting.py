@@ -24,6 +24,7 @@ def results(
     data: str | None = None,
     data_path: str | None = None,
     only_one: bool = False,
+    newest: bool = False,
     rare: Sequence[str] | None = None,
     configs: Sequence[str] = (),
     markers: bool = True,
@@ -37,9 +38,12 @@ def results(
     cohorts = cohorts_of(experiments, sources)
     current = [cohort for cohort in cohorts if cohort.is_current]
     chosen = [choose(cohorts, data)] if only_one or data else current
+    chosen = cohorts[-1:] if newest else chosen
     require_classes(rare, [cohort.data for cohort in chosen])
     stored = [name for own in experiments for name in own.catalogue.options().get("rare", [])]
-    given = Options(list(dict.fromkeys(stored)) if rare is None else rare, configs, markers)
+    wanted = list(dict.fromkeys(stored)) if rare is None else rare
+    unknown = [name for name in wanted if not any(name in c.data.classes for c in cohorts)]
+    given = Options(wanted, configs, markers, unknown)
 
     def runs_on(cohort: Cohort) -> Runs:
         keeper = next(own for own in experiments if own.name in dict(cohort.sources))
@@ -51,6 +55,7 @@ def results(
             partial(_measure, keeper, lru_cache(1)(partial(recall, path=data_path))),
             cohort.earlier,
             "" if current == [cohort] else selector(cohort, cohorts),
+            cohort.is_current,
         )
 
     return [analyse(runs_on(cohort), given) for cohort in chosen]

@@ -73,7 +73,7 @@ def run_study(
         raise ReseedError("Some runs failed. They are listed above.") from None
     finally:
         train.forget()
-    return load(name, held.name)
+    return _with_report(name, *collecting.results(Store(), [name], newest=True))
 
 
 def load(
@@ -99,7 +99,11 @@ def load(
     name = name or collecting.only_experiment(store)
     rare = None if rare is None else [str(own) for own in np.atleast_1d(rare)]
     (result,) = collecting.results(store, [name], data=data, rare=rare, only_one=True)
-    page = (folder_for([name]) / PAGE).absolute()
+    return _with_report(name, result)
+
+
+def _with_report(name: str, result: StudyResult) -> StudyResult:
+    page = (folder_for([name], [] if result.is_current else [result.selector]) / PAGE).absolute()
     return replace(result, report=page if page.exists() else None)
 
 

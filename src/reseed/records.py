@@ -82,7 +82,7 @@ class DataRecord(Frozen):
 
     fingerprint: str  # of the matrix, the names and the labels together
     representation: str  # the key of its runs
-    cohort: str  # of the ids and raw values; empty in format 1, until a sweep has read them again
+    cohort: str  # of names and raw values; empty in format 1, until a sweep has read them again
     name: str
     synthetic: bool
     preprocessing: Mapping[str, Any]
@@ -102,6 +102,11 @@ class DataRecord(Frozen):
     def class_sizes(self) -> np.ndarray:
         labels = np.zeros(0, int) if self.labels is None else self.labels
         return np.bincount(labels[labels >= 0])
+
+    @property
+    def by_size(self) -> list[int]:
+        """The classes, largest first."""
+        return np.argsort(-self.class_sizes, kind="stable").tolist()
 
 
 @dataclass(frozen=True)

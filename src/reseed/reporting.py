@@ -40,7 +40,9 @@ def report(
         with guard("The summary"):
             show_study(study)
             show_answer(study)
-        if reason := study.unmeasured.get("markers"):
+        if study.unknown_classes:
+            say(choosing.unknown_classes(study), style="yellow")
+        if reason := study.why_unmarked:
             say(f"Markers are missing. {reason}", style="yellow")
 
     selection = [*sweeps, *filter(None, [data])]

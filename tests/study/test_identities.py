@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 import reseed
+from reseed.report.writing import TABLES
+from reseed.sweep.versions import version_of
 
 SWEEP = "run -m method=kmeans k=3,9 seed=0,1,2 data.path=cohort.csv"
 
@@ -96,3 +98,69 @@ def test_a_users_class_is_versioned_by_its_source(work):
         (work.folder / "versioned_cut.py").write_text(source.format(threshold))
         command = "run method=cut.yaml data.path=cohort.csv max_fit_minutes=null"
         assert f"{done} already done" in work.call(command).out
+
+
+def test_a_class_in_a_notebook_is_versioned_by_all_that_it_reads():
+    template = """
+def cut(x): return x > {}
+LIMIT = {}
+class Cut:
+    column = {}
+    def __init__(self, shift={}): self.shift = shift
+    def fit_predict(self, X): return [cut(x + LIMIT) for x in X[:, self.column] + self.shift]
+"""
+    found = []
+    for values in [[0] * 4, [0] * 4, *np.eye(4, dtype=int)]:
+        exec(template.format(*values), cell := {"__name__": "__main__"})
+        found.append(version_of(cell["Cut"]))
+    assert found[0] == found[1]
+    assert len(set(found)) == 5
+
+
+def rounds(groups):
+    class Rounds:
+        def fit_predict(self, X):
+            return np.arange(len(X)) % groups
+
+    return Rounds()
+
+
+def test_classes_of_one_name_stay_apart_and_only_the_newest_is_recommended(work):
+    X = work.write_data().drop(columns="label")
+    reseed.run_study(X, method=rounds(2))
+    result = reseed.run_study(X, method=rounds(3))
+    assert result.clusters["cluster"].nunique() == 3
+    both = reseed.run_study(X, method=[rounds(4), rounds(5)], name="both")
+    assert {c.prototypes for c in both.configurations} == {4, 5}
+
+
+def test_run_study_returns_the_layer_and_the_feature_names_that_it_read(work):
+    import anndata
+
+    X = work.write_data().drop(columns="label").to_numpy()
+    cells = anndata.AnnData(X, layers={"twice": 2 * X})
+    quick = {"method": reseed.KMeans(3), "seed": [0, 1]}
+    reseed.run_study(cells, **quick)
+    assert "twice" in reseed.run_study(cells, data={"layer": "twice"}, **quick).title
+    cells.var_names = "gene" + cells.var_names
+    renamed = reseed.run_study(cells, data={"pca": 2}, **quick)
+    assert len(renamed.distinct) == 1
+    assert renamed.markers["feature"].str.startswith("gene").all()
+
+
+def test_a_rare_class_that_was_renamed_is_not_silently_replaced(work):
+    frame = work.write_data()
+    work.call(f"{SWEEP} rare=[a]")
+    frame.replace("a", "A").to_csv("cohort.csv", index=False)
+    work.call(SWEEP)
+    with pytest.raises(reseed.ReseedError, match="no longer have a,"):
+        reseed.export(config="rare")
+
+
+def test_a_table_without_rows_has_its_columns(work):
+    frame = work.write_data()
+    reseed.run_study(frame, "label", method=["kmeans", "som"], name="full")
+    work.call("run method=hdbscan data.path=cohort.csv data.label=null name=bare")
+    full, bare = reseed.load("full"), reseed.load("bare")
+    for name in TABLES:
+        assert list(bare.table(name)) == list(full.table(name)) != [], name

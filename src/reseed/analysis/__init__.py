@@ -14,12 +14,12 @@ __all__ = ["Matrices", "Options", "Runs", "Source", "Unmeasurable", "analyse"]
 
 def analyse(runs: Runs, options: Options) -> StudyResult:
     """Each step reads only those before it, so the same runs and options give the same result."""
-    scores, unmeasured = score(runs, options), {}
+    scores, no_screen, no_markers = score(runs, options), "", ""
     groups = rare_groups.candidates(scores.distinct)
     try:
         groups = rare_groups.screened(groups, scores, runs.measure)
     except Unmeasurable as error:
-        unmeasured["screen"] = str(error)
+        no_screen = str(error)
     rankings = ranking.rankings(scores)
     recommended = ranking.recommended(scores, rankings, groups)
     focus = _focus(scores, recommended, options.configs)
@@ -28,7 +28,7 @@ def analyse(runs: Runs, options: Options) -> StudyResult:
         try:
             marked.append(markers.of_grouping(grouping, runs.measure))
         except Unmeasurable as error:
-            unmeasured["markers"] = str(error)
+            no_markers = str(error)
     plans = [(source, plan) for source in runs.sources for plan in source.plans]
     return StudyResult(
         **vars(scores),
@@ -38,10 +38,13 @@ def analyse(runs: Runs, options: Options) -> StudyResult:
         groups=groups,
         focus=focus,
         marked=marked,
-        unmeasured=unmeasured,
+        why_unscreened=no_screen,
+        why_unmarked=no_markers,
+        unknown_classes=options.unknown_classes,
         unfinished=[gap for source, plan in plans for gap in _lacking(scores, source, plan)],
         left_out=list(dict.fromkeys(line for _, plan in plans for line in plan.left_out)),
         earlier=runs.earlier,
+        is_current=runs.is_current,
         selector=runs.selector,
     )
 

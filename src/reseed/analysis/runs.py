@@ -55,6 +55,7 @@ class Runs:
     measure: Measure
     earlier: Sequence[str] = ()
     selector: str = ""
+    is_current: bool = True
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ class Options:
     rare: Sequence[str] = ()  # the classes to follow; by default the smallest
     configs: Sequence[str] = ()  # those to describe; by default the recommended ones
     markers: bool = True
+    unknown_classes: Sequence[str] = ()  # those of `rare` that the labels no longer have
 
 
 def differing(own: Mapping[str, Any], others: Iterable[Mapping[str, Any]]) -> list[str]:

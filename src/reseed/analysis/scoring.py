@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,6 +28,7 @@ class Family:
     steps: str = ""
     qualifier: str = ""
     is_check: bool = False  # on scattered seeds, of a family that has consecutive ones
+    is_superseded: bool = False  # by a later version of its method
 
     @property
     def title(self) -> str:
@@ -39,31 +40,33 @@ class Family:
 def score(runs: Runs, options: Options) -> Scores:
     rare = _rare_classes(runs.data, options.rare)
     found: dict[bool, list[Configuration]] = {False: [], True: []}
+    superseded = []
     for family in _families(runs):
-        found[family.is_check] += _configurations(family, runs, rare)
+        found[family.is_check] += (made := [*_configurations(family, runs, rare)])
+        superseded += made * family.is_superseded
     ordinary, scattered = (sorted(own, key=_order) for own in found.values())
     if not ordinary:
         raise ReseedError(f"The runs on {runs.title} have lost their artifacts. Run them again.")
 
-    usable = [c for c in ordinary if c.degenerate.mean() < 0.5]
+    current = [c for c in ordinary if c not in superseded]
+    usable = [c for c in current if c.degenerate.mean() < 0.5]
     most = len(runs.data.ids) / LEAST_CLUSTER_SIZE
     ranked = [c for c in usable if c.metrics["clusters"].mean() <= most] or usable
     distinct = [c for c in ranked if c.subsamples not in ranked]
-    reach = {c: len(own.gaps) for c in ordinary if (own := c.typical.output(Count))}
+    reach = {c: len(own.gaps) for c in current if (own := c.typical.output(Count))}
     counter = max(reach, key=lambda c: (reach[c], not c.identity.subsampling), default=None)
     return Scores(runs.title, runs.data, rare, ordinary, scattered, ranked, distinct, counter)
 
 
 def _rare_classes(data: DataRecord, named: Sequence[str]) -> np.ndarray:
-    by_size = np.argsort(-data.class_sizes, kind="stable").tolist()
-    smallest = (by_size[1:] or by_size)[-RARE_CLASSES:]  # the largest is never rare
+    smallest = (data.by_size[1:] or data.by_size)[-RARE_CLASSES:]  # the largest is never rare
     return np.array([data.classes.index(n) for n in named if n in data.classes] or smallest, int)
 
 
 def _families(runs: Runs) -> list[Family]:
     by_setup: dict[tuple[int, str], Family] = {}
     for number, source in enumerate(runs.sources):
-        for run in source.runs:
+        for run in _without_repeats(source.runs, runs):
             setup = run.identity.whole_setup or run.identity.setup
             by_setup.setdefault((number, setup), Family(source)).runs.append(run)
     families = list(by_setup.values())
@@ -82,10 +85,24 @@ def _families(runs: Runs) -> list[Family]:
             family.qualifier += "" if family.is_check else " [scattered seeds]"
         namesakes[family.title, family.is_check].append(family)
     for same in namesakes.values():  # as of two versions of a method: the newest keeps the title
-        *older, _ = same = sorted(same, key=lambda family: family.runs[-1].started)
+        *older, _ = sorted(same, key=lambda family: family.runs[-1].started)
         for family, date in zip(older, dates([f.runs[-1].started for f in older]), strict=True):
             family.qualifier += f" [{date}]"
+            family.is_superseded = True
     return families
+
+
+def _without_repeats(stored: Sequence[StoredRun], runs: Runs) -> Iterable[StoredRun]:
+    """Format 1 fitted the same matrix again for each set of labels."""
+
+    def fit(run: StoredRun) -> str:
+        own = run.identity
+        if run.tags["reseed.format"] != "1" or not run.recipe:
+            return own.key + run.run_id
+        steps = runs.representations[own.representation].preprocessing
+        return repr([own.title, own.scattered, run.recipe, dict(steps)])
+
+    return {fit(run): run for run in stored}.values()
 
 
 def _varies(families: list[Family], part: str) -> bool:

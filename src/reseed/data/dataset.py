@@ -24,7 +24,7 @@ class Dataset:
     features: np.ndarray  # unicode, one per column of X
     labels: np.ndarray | None  # int32 codes into `classes`; -1 for a sample with no label
     classes: tuple[str, ...]  # in order of first appearance
-    cohort: str  # a digest of the ids and the raw values
+    cohort: str  # a digest of the ids, the features' names and the raw values
     matrix_key: str  # of the numbers and their preprocessing
     fingerprint: str  # of `matrix_key`, the names and the labels
     synthetic: bool

@@ -98,7 +98,7 @@ def _prepare(
 ) -> Arrays:
     settle(table)
     shape, columns = table.values.shape, table.features
-    cohort = digest(table.ids.tolist(), *table.numbers, shape)
+    cohort = digest(table.ids.tolist(), columns.tolist(), *table.numbers, shape)
     medians, filled = clean(table, preprocessing.get("missing", "median"))
     recipe = Recipe(preprocessing, columns, table.features, medians, {})
     matrix_key = digest(MATRIX_SALT, *table.numbers, table.values.shape, preprocessing)

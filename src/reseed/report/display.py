@@ -101,8 +101,8 @@ def noise_note(configuration: Configuration) -> str:
 
 def shown_classes(study: StudyResult) -> list[int]:
     """As many as a figure holds, largest first: the rare ones, and then the largest."""
-    chosen = list(dict.fromkeys([*study.rare, *study.by_size]))[:SHOWN_CLASSES]
-    return [index for index in study.by_size if index in chosen]
+    chosen = list(dict.fromkeys([*study.rare, *study.data.by_size]))[:SHOWN_CLASSES]
+    return [index for index in study.data.by_size if index in chosen]
 
 
 def class_heading(study: StudyResult, index: int) -> str:

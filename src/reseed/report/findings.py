@@ -139,7 +139,7 @@ def reminders(study: StudyResult) -> Iterator[str]:
             f"The values of {study.data.name} have changed, and these are the newest. For earlier "
             f"ones, add {' or '.join(f'data={date}' for date in study.earlier[:-4:-1])}."
         )
-    if reason := study.unmeasured.get("screen"):
+    if reason := study.why_unscreened:
         yield f"The rare groups are unchecked, and may be chance clumps. {reason}"
 
 

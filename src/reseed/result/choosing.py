@@ -13,6 +13,8 @@ MOST_LISTED = 40
 
 def clustering(study: StudyResult, wanted: str | None) -> Configuration:
     """By what it is recommended for, by its title, or by words that only its title has."""
+    if wanted == Purpose.RARE and study.unknown_classes:
+        raise ReseedError(unknown_classes(study))
     found = matching(study.configurations, wanted or Purpose.REPRODUCIBLE, study.recommended)
     if wanted is None and len(study.distinct) == 1:
         (found,) = study.distinct
@@ -21,6 +23,13 @@ def clustering(study: StudyResult, wanted: str | None) -> Configuration:
     if not found.has_clusters:
         raise ReseedError(f"{found.title} found fewer than two clusters. Choose another config=.")
     return found
+
+
+def unknown_classes(study: StudyResult) -> str:
+    return (
+        f"The labels no longer have {', '.join(study.unknown_classes)}, which rare= named. Name "
+        "the classes again with `reseed report 'rare=[NAME]'`, or follow the smallest with rare=[]."
+    )
 
 
 def matching(

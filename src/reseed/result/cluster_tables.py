@@ -12,7 +12,7 @@ from reseed import metrics
 from reseed.outputs import ClusterNames, Map
 from reseed.result.configuration import DISSOLVED, STABLE, Configuration, Trust
 from reseed.result.study import RareGroup, Scores, StudyResult
-from reseed.result.tables import identify, joined
+from reseed.result.tables import IDENTITY, identify, joined, with_columns
 
 Legend = Mapping[str, list[Any]]  # columns of a table of samples, with a value for each cluster
 
@@ -80,6 +80,10 @@ def pac(own: Trust) -> float:
     return metrics.ambiguous_share(metrics.co_association(own.votes))
 
 
+@with_columns(
+    f"{IDENTITY} configuration judged_against clusters stable dissolved share_in_stable "
+    "consistency pac"
+)
 def trust(study: StudyResult) -> pd.DataFrame:
     """A row per configuration that has other runs to be judged against."""
     return pd.DataFrame(
@@ -94,6 +98,7 @@ def trust(study: StudyResult) -> pd.DataFrame:
     )
 
 
+@with_columns(f"{IDENTITY} configuration cluster size jaccard recovered consistency class purity")
 def clusters(study: StudyResult) -> pd.DataFrame:
     """A row per cluster of those configurations' typical runs, largest first."""
     frames = []
@@ -123,6 +128,7 @@ def rare_groups(study: StudyResult) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*RARE_COLUMNS, "class", "purity"])
 
 
+@with_columns("data group id")
 def rare_group_samples(study: StudyResult) -> pd.DataFrame:
     """A row per sample of each candidate rare group."""
     return pd.DataFrame(
@@ -132,6 +138,7 @@ def rare_group_samples(study: StudyResult) -> pd.DataFrame:
     )
 
 
+@with_columns("data coarse fine parent child samples")
 def tree(study: StudyResult) -> pd.DataFrame:
     """A row per pair of clusters that share samples, at one capacity and the next."""
     frames = []
@@ -157,6 +164,7 @@ def markers(study: StudyResult) -> pd.DataFrame:
     )
 
 
+@with_columns("data groups group size feature weight balanced_accuracy")
 def panels(study: StudyResult) -> pd.DataFrame:
     """A row per feature of each group's panel."""
     return pd.DataFrame(

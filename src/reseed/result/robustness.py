@@ -9,7 +9,7 @@ import pandas as pd
 from reseed.result.configuration import PAIRWISE, Configuration
 from reseed.result.estimate import Estimate
 from reseed.result.study import StudyResult
-from reseed.result.tables import identify, joined, spread
+from reseed.result.tables import IDENTITY, identify, joined, spread, with_columns
 
 WITH_LABELS = ("rare_coverage", "label_nmi", "label_ari")
 MOST_RIVALS = 40  # among which all pairs are compared; more are each compared with their leader
@@ -17,6 +17,10 @@ MOST_CONVERGING = 200  # runs; of more, not all pairs are known
 SUBSETS = 300
 
 
+@with_columns(
+    "data score a b prototypes_a prototypes_b difference low high a_beats_b mann_whitney_u "
+    "mann_whitney_p rank_biserial"
+)
 def comparisons(study: StudyResult) -> pd.DataFrame:
     """A row per pair of configurations and score, with `a` the one that scores higher.
 
@@ -65,6 +69,7 @@ def _with_interval(difference: Estimate) -> dict[str, float]:
     return {"difference": difference.value, "low": low, "high": high}
 
 
+@with_columns(f"{IDENTITY} seeds mean:nmi nmi_error mean:ari ari_error")
 def convergence(study: StudyResult) -> pd.DataFrame:
     """How the mean pairwise scores vary over random subsets of the runs, by their size.
 
@@ -88,6 +93,7 @@ def convergence(study: StudyResult) -> pd.DataFrame:
     return joined(frames)
 
 
+@with_columns(f"{IDENTITY} configuration score mean:block mean:scattered difference low high")
 def seed_blocks(study: StudyResult) -> pd.DataFrame:
     """A row per score of each configuration that was repeated on scattered seeds."""
     blocks = {c.title: c for c in study.configurations}

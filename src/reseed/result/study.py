@@ -87,11 +87,6 @@ class Scores(Frozen):
     def labelled(self) -> bool:
         return self.data.labels is not None
 
-    @property
-    def by_size(self) -> list[int]:
-        """The classes, largest first."""
-        return np.argsort(-self.data.class_sizes, kind="stable").tolist()
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class StudyResult(Scores):
@@ -124,10 +119,13 @@ class StudyResult(Scores):
     groups: Sequence[RareGroup]
     focus: Sequence[Configuration]  # those whose clusters are described one by one
     marked: Sequence[Markers]
-    unmeasured: Mapping[str, str]  # why "markers" or the "screen" of the rare groups is lacking
+    why_unscreened: str  # empty unless the rare groups could not be screened
+    why_unmarked: str
+    unknown_classes: Sequence[str]  # once named by rare=, and since gone from the labels
     unfinished: Sequence[Unfinished]
     left_out: Sequence[str]  # settings that did not fit the data
     earlier: Sequence[str]  # the dates of other values that were read under the same name
+    is_current: bool  # no later values have taken its name
     selector: str  # what `data=` takes to pick this study; empty if it needs none
     report: Path | None = None
 

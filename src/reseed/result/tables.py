@@ -1,5 +1,8 @@
 """A study as tidy tables."""
 
+import re
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import numpy as np
@@ -10,6 +13,23 @@ from reseed.result.estimate import Estimate
 from reseed.result.study import StudyResult
 
 COHERENT = 0.7  # the share of a territory that must be in one piece
+IDENTITY = "experiment data method config prototypes"
+
+Table = Callable[[StudyResult], pd.DataFrame]
+
+
+def with_columns(names: str) -> Callable[[Table], Table]:
+    """For a table that can lack rows. `mean:x` stands for x_mean and x_std."""
+
+    def decorate(table: Table) -> Table:
+        @wraps(table)
+        def whole(study: StudyResult) -> pd.DataFrame:
+            columns = re.sub(r"mean:(\w+)", r"\1_mean \1_std", names).split()
+            return found if len(found := table(study)) else pd.DataFrame(columns=columns)
+
+        return whole
+
+    return decorate
 
 
 def identify(study: StudyResult, configuration: Configuration) -> dict[str, Any]:
@@ -97,20 +117,24 @@ def coverage(study: StudyResult) -> pd.DataFrame:
         columns |= {"runs_dominant": (own.capture > 0).sum(axis=0), "noise_share": c.noise_share}
         columns |= {"coverage_low": low, "coverage_high": high}
         columns |= {"chance": own.chance, "held_out": own.held_out}
-        frames.append(pd.DataFrame(identify(study, c) | columns).iloc[study.by_size])
+        frames.append(pd.DataFrame(identify(study, c) | columns).iloc[study.data.by_size])
     return joined(frames)
 
 
+@with_columns("data class size share rare")
 def classes(study: StudyResult) -> pd.DataFrame:
     """A row per class, largest first."""
     sizes = study.data.class_sizes
     return pd.DataFrame(
         {"data": study.title, "class": study.data.classes[i], "size": sizes[i]}
         | {"share": sizes[i] / sizes.sum(), "rare": i in study.rare}
-        for i in study.by_size
+        for i in study.data.by_size
     )
 
 
+@with_columns(
+    f"{IDENTITY} runs mean:seconds seconds_median relative total_seconds geometry_seconds"
+)
 def cost(study: StudyResult) -> pd.DataFrame:
     """Seconds to train and assign. The median is spared the first run's loading of kernels."""
     seconds = {c: c.metric("fit_seconds") for c in timed(study)}
@@ -125,6 +149,7 @@ def cost(study: StudyResult) -> pd.DataFrame:
     )
 
 
+@with_columns(f"{IDENTITY} mean:{' mean:'.join(MAP_MEASURES)}")
 def map_quality(study: StudyResult) -> pd.DataFrame:
     """A row per configuration of a map."""
     return pd.DataFrame(
@@ -138,6 +163,9 @@ def map_quality(study: StudyResult) -> pd.DataFrame:
     )
 
 
+@with_columns(
+    f"{IDENTITY} class size runs runs_with_territory mean:coherence mean:aspect_ratio runs_coherent"
+)
 def territories(study: StudyResult) -> pd.DataFrame:
     """A row per map and class. Means are over the runs in which the class has a territory."""
     return pd.DataFrame(
@@ -148,7 +176,7 @@ def territories(study: StudyResult) -> pd.DataFrame:
         | spread("aspect_ratio", c.recovery.aspect_ratio[:, i])
         | {"runs_coherent": int((c.recovery.coherence[:, i] >= COHERENT).sum())}
         for c in maps_of(study)
-        for i in study.by_size
+        for i in study.data.by_size
     )
 
 

@@ -80,7 +80,7 @@ def for_hydra(argument: str) -> str:
     return f"++{key}={render(value) if key in TEXT_KEYS and _is_one_text(value) else value}"
 
 
-def as_typed(argument: str) -> str:
+def for_users(argument: str) -> str:
     """The inverse of `for_hydra`, for showing a command to the user."""
     if not argument.startswith("++"):
         return argument

@@ -8,6 +8,7 @@ import inspect
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from os import PathLike
 from pkgutil import resolve_name
 from typing import Any
@@ -114,8 +115,9 @@ def _target(kind: type) -> str:
     with suppress(ImportError, AttributeError, ValueError):
         if resolve_name(path := f"{kind.__module__}.{kind.__qualname__}") is kind:
             return path
-    _values[kind.__name__] = kind
-    return f"{__name__}.{kind.__name__}"
+    names = (f"{kind.__name__}{'_' * namesakes}" for namesakes in count())
+    name = next(name for name in names if _values.setdefault(name, kind) is kind)
+    return f"{__name__}.{name}"
 
 
 def _spelled(value: Any) -> Any:

@@ -19,7 +19,7 @@ from reseed.geometry.device import choose_device
 from reseed.records import RunIdentity
 from reseed.report.terminal import show_data, show_study
 from reseed.sweep import time_limits, train
-from reseed.sweep.arguments import as_typed, render
+from reseed.sweep.arguments import for_users, render
 from reseed.sweep.batch import Batch, checked_batches
 from reseed.sweep.composer import CachingLoader
 from reseed.sweep.config_files import ConfigFiles
@@ -59,7 +59,7 @@ class Sweep:
         batches = [joining_released_runs(store, batch) for batch in batches]
         name = request.name or _default_name(request, batches)
         from_python = any(launch.job.data["memory"] for launch in launches)
-        command = "" if from_python else shlex.join(map(as_typed, arguments))
+        command = "" if from_python else shlex.join(map(for_users, arguments))
         with locked(store, batches):
             missing: Missing = {}
             for batch in batches:

@@ -2,16 +2,20 @@
 
 import sys
 from collections.abc import Iterator
-from inspect import getmodule, isfunction, unwrap
+from inspect import getmodule, isclass, isfunction, unwrap
 from pathlib import Path
 from pkgutil import resolve_name
 from types import CodeType
 from typing import Any
 
+import joblib
+import numpy as np
+
 from reseed.cache import digest
 from reseed.files import checksum_of
 
 INSTALLED = {"site-packages", "dist-packages"}
+CONSTANTS = (str, int, float, tuple, frozenset, np.ndarray)
 
 
 def is_reseeds(target: str) -> bool:
@@ -35,13 +39,39 @@ def version_of(code: Any) -> str:
     file = getattr(module, "__file__", None)
     if module is None or file is None or module.__name__ == "__main__" or "<" in code.__qualname__:
         # A script or a notebook has much else in it, and changes for other reasons.
-        parts = [code] if isfunction(code) else [v for c in code.__mro__ for v in vars(c).values()]
-        functions = filter(isfunction, (unwrap(getattr(own, "__func__", own)) for own in parts))
-        bound = [cell.cell_contents for cell in getattr(code, "__closure__", None) or ()]
-        return digest([_instructions(own.__code__) for own in functions], repr(bound))[:12]
+        return digest(_spelled(code, set()))[:12]
     number = getattr(sys.modules[module.__name__.partition(".")[0]], "__version__", None)
     is_installed = number and INSTALLED.intersection(Path(file).parts)
     return str(number) if is_installed else checksum_of(Path(file))[:12]
+
+
+def _spelled(value: Any, seen: set[int]) -> Any:
+    """Code with its defaults, its constants, and the helpers of its module that it calls."""
+    value = unwrap(getattr(value, "__func__", value)) if callable(value) else value
+    if not (isfunction(value) or isclass(value)):
+        return joblib.hash(value) if isinstance(value, np.ndarray) else _instructions(value)
+    if id(value) in seen:
+        return value.__name__
+    seen.add(id(value))
+    if isclass(value):
+        given = []
+        named = [(n, getattr(value, n, None)) for base in value.__mro__ for n in vars(base)]
+    else:
+        given = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
+        given += [value.__code__, *(cell.cell_contents for cell in value.__closure__ or ())]
+        named = [(name, value.__globals__.get(name)) for name in _names(value.__code__)]
+    for name, part in named:
+        is_constant = isinstance(part, CONSTANTS) and not name.startswith("__")
+        is_helper = callable(part) and getattr(part, "__module__", None) == value.__module__
+        if is_constant or is_helper:
+            given.append(part)
+    return [_spelled(part, seen) for part in given]
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in code.co_consts:
+        yield from _names(inner) if isinstance(inner, CodeType) else ()
 
 
 def _instructions(code: Any) -> Any:

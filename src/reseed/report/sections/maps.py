@@ -188,7 +188,7 @@ def _territories(evidence: Evidence, configuration: Configuration, file: str) ->
     )
     n_classes, table = len(study.data.class_sizes), evidence.tables["territories"]
     table = table.iloc[maps_of(study).index(configuration) * n_classes :].head(n_classes)
-    table = table[np.isin(study.by_size, display.shown_classes(study))]
+    table = table[np.isin(study.data.by_size, display.shown_classes(study))]
     cells = {
         "Class": table["class"],
         "Runs with a territory": table["runs_with_territory"],

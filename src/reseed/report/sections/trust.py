@@ -78,7 +78,7 @@ def what_to_trust(evidence: Evidence) -> Iterator[Block]:
 
 def markers(evidence: Evidence) -> Iterator[Block]:
     study = evidence.study
-    if reason := study.unmeasured.get("markers"):
+    if reason := study.why_unmarked:
         yield Text([f"Markers are missing. {reason}"])
     if any(record.groups for record in study.marked):
         yield Text(
