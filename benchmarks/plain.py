@@ -45,6 +45,7 @@ def present(
 def gesom(model: GeSOM, samples: np.ndarray, rng: np.random.RandomState) -> tuple[Weights, Links]:
     rules, mix, fresh = model.rules, model.rules.locality, count(2)
     busy = max(4, rules.busy * np.sqrt(len(samples)))
+    cut, join = model._thresholds(samples)
     weights = dict(enumerate(samples[rng.choice(len(samples), 2, replace=False)]))
     links = {0: {1}, 1: {0}}
 
@@ -93,7 +94,7 @@ def gesom(model: GeSOM, samples: np.ndarray, rng: np.random.RandomState) -> tupl
                 for edge, own in edges.items():
                     others = [other for key, other in edges.items() if key != edge]
                     local = np.mean(others or [overall])
-                    if (others or mix < 1) and own > model.cut * local**mix * overall ** (1 - mix):
+                    if (others or mix < 1) and own > cut * local**mix * overall ** (1 - mix):
                         unlink(*edge)
             small = [n for part in parts() if len(part) < rules.smallest for n in part]
             for neuron in small if len(small) < len(weights) else ():
@@ -124,7 +125,7 @@ def gesom(model: GeSOM, samples: np.ndarray, rng: np.random.RandomState) -> tupl
         usual = [(part, np.mean([*lengths(part).values()] or [0])) for part in parts()]
         for (one, first), (other, second) in combinations(usual, 2):
             gaps = ((length(a, b), a, b) for a in filter(free, one) for b in filter(free, other))
-            if (gap := min(gaps))[0] < model.join * (first + second) / 2:
+            if (gap := min(gaps))[0] < join * (first + second) / 2:
                 near.append(gap)
         for _, a, b in sorted(near):
             if free(a) and free(b) and b not in hops_from(links, a):

@@ -1,7 +1,7 @@
 # @package _global_
 epochs: 200
-cut: 4.5  # in mean edge lengths; a lower one finds more clusters
-join: 5.0
+cut: null  # in mean edge lengths; a lower one finds more clusters; by default it follows the data
+join: null
 
 estimator:
   _target_: reseed.GeSOMChain

@@ -1,7 +1,7 @@
 # @package _global_
 epochs: 200
-cut: 3.4  # in mean edge lengths; a lower one finds more clusters
-join: 3.8
+cut: null  # in mean edge lengths; a lower one finds more clusters; by default it follows the data
+join: null
 
 estimator:
   _target_: reseed.GeSOMTree

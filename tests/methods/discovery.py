@@ -17,6 +17,7 @@ SMALL = {
     "GMM": {"n_components": 3},
     "Spectral": {"n_clusters": 5, "n_neighbors": 6},
     "Leiden": {"n_clusters": 3, "n_neighbors": 5},
+    "Hierarchical": {"n_clusters": 3, "distance": "euclidean"},
     "HDBSCAN": {"min_cluster_size": 3},
     "GeSOMTree": {"epochs": 40, "cut": 2.2, "join": 2.2},
     "GeSOMChain": {"epochs": 60, "cut": 2.6, "join": 3.1},

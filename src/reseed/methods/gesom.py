@@ -17,6 +17,7 @@ from reseed.outputs import Chain, Output
 __all__ = ["GeSOMChain", "GeSOMTree"]
 
 MOST_NEURONS = 5000
+SCARCE, AMPLE = 3, 12  # samples for each dimension of the data
 
 
 class Rules(NamedTuple):
@@ -30,6 +31,8 @@ class Rules(NamedTuple):
     locality: float  # see `operations.cut`
     smallest: int  # sub-networks with fewer neurons are dropped
     warm_up: float  # the share of epochs before the first cut
+    cuts: tuple[float, float]  # the defaults where samples are scarce, and where they are ample
+    joins: tuple[float, float]
 
 
 class GeSOM(SplittingClusterer):
@@ -37,16 +40,34 @@ class GeSOM(SplittingClusterer):
 
     rules: Rules
     epochs: int
-    cut: float
-    join: float
+    cut: float | None
+    join: float | None
 
     def _check_settings(self, n_samples: int, n_features: int) -> None:
         require_count("epochs", self.epochs, 10_000)
-        require_positive("cut", self.cut)
-        require_positive("join", self.join)
+        for name in ("cut", "join"):
+            if (value := getattr(self, name)) is not None:
+                require_positive(name, value)
+
+    def measurements(self) -> dict[str, float]:
+        return {"cut": self.cut_, "join": self.join_}
+
+    def _thresholds(self, samples: np.ndarray) -> tuple[float, float]:
+        """`cut` and `join`.
+
+        Where samples are scarce, all lie about equally far apart. Every edge is then long, and one
+        that crosses a gap stands out less.
+        """
+        supply = AMPLE if self.cut else len(samples) / _dimensions(samples)
+        cut, join = (
+            np.interp(np.log(supply), np.log([SCARCE, AMPLE]), ends)
+            for ends in (self.rules.cuts, self.rules.joins)
+        )
+        return float(self.cut or cut), float(self.join or join)
 
     def _grow(self, samples: np.ndarray, rng: np.random.RandomState) -> Iterator[Network]:
         rules = self.rules
+        self.cut_, self.join_ = self._thresholds(samples)
         busy = max(4, rules.busy * np.sqrt(len(samples)), 3 * len(samples) / MOST_NEURONS)
         idle = max(1, rules.idle * busy)
         weights, linked = random_rows(samples, 2, rng), ~np.eye(2, dtype=bool)
@@ -59,14 +80,14 @@ class GeSOM(SplittingClusterer):
             alive = operations.prune(weights, linked, wins, float(idle))
             weights, linked, wins, last_won = _survivors(alive, weights, linked, wins, last_won)
             if epoch >= rules.warm_up * self.epochs:
-                operations.cut(weights, linked, float(self.cut), rules.locality)
+                operations.cut(weights, linked, self.cut_, rules.locality)
                 alive = operations.drop(linked, rules.smallest)
                 weights, linked, wins, last_won = _survivors(alive, weights, linked, wins, last_won)
             if epoch < self.epochs - 1:  # a neuron from the last epoch would never be trained
                 weights, linked = operations.insert(
                     weights, linked, wins, samples[last_won], float(busy), rules.chain
                 )
-            operations.join(weights, linked, float(self.join), rules.chain)
+            operations.join(weights, linked, self.join_, rules.chain)
             yield Network(weights, linked)
 
 
@@ -82,12 +103,13 @@ class GeSOMTree(GeSOM):
     epochs : int, default=200
         Each epoch shows every sample once. It ends by pruning idle neurons, cutting long edges,
         dropping tiny sub-networks, inserting neurons and joining near sub-networks.
-    cut : float, default=3.4
+    cut : float or None, default=None
         An edge is cut when it is this many times longer than the usual one. A lower value finds
-        more clusters.
-    join : float, default=3.8
+        more clusters. None means 3.4, falling to 2.6 on data with few samples for its number of
+        dimensions, as an expression cohort has.
+    join : float or None, default=None
         Two sub-networks are linked when they lie within this many times their mean edge. Keep it at
-        least as high as `cut`.
+        least as high as `cut`. None means 3.8, falling to 2.6 along with a `cut` of None.
     random_state : int, RandomState or None, default=None
         The seed. The same integer gives the same result every time, and None gives a new one.
 
@@ -105,6 +127,10 @@ class GeSOMTree(GeSOM):
         The neurons of each cluster.
     edges_ : ndarray of shape (n_edges, 2)
         The pairs of neurons that are linked.
+    cut_ : float
+        The `cut` that was used.
+    join_ : float
+        The `join` that was used.
     history_ : History
         The record of the network's growth, which `curves` and `outputs` give as arrays.
     n_features_in_ : int
@@ -126,11 +152,16 @@ class GeSOMTree(GeSOM):
     3
     """
 
-    version = 1
-    rules = Rules(False, 0.36, 1 / 5, (0.5, 0.015), (0.7, 2.3), 1.0, 3, 0.1)
+    version = 2
+    rules = Rules(False, 0.36, 1 / 5, (0.5, 0.015), (0.7, 2.3), 1.0, 3, 0.1, (2.6, 3.4), (2.6, 3.8))
 
     def __init__(
-        self, epochs: int = 200, *, cut: float = 3.4, join: float = 3.8, random_state: Seed = None
+        self,
+        epochs: int = 200,
+        *,
+        cut: float | None = None,
+        join: float | None = None,
+        random_state: Seed = None,
     ) -> None:
         self.epochs, self.cut, self.join, self.random_state = epochs, cut, join, random_state
 
@@ -147,12 +178,13 @@ class GeSOMChain(GeSOM):
     epochs : int, default=200
         Each epoch shows every sample once. It ends by pruning idle neurons, cutting long edges,
         dropping tiny sub-networks, inserting neurons and joining near sub-networks.
-    cut : float, default=4.5
+    cut : float or None, default=None
         An edge is cut when it is this many times longer than the usual one. A lower value finds
-        more clusters.
-    join : float, default=5.0
+        more clusters. None means 4.5, falling to 3.2 on data with few samples for its number of
+        dimensions, as an expression cohort has.
+    join : float or None, default=None
         Two sub-networks are linked when they lie within this many times their mean edge. Keep it at
-        least as high as `cut`.
+        least as high as `cut`. None means 5.0, falling to 3.4 along with a `cut` of None.
     random_state : int, RandomState or None, default=None
         The seed. The same integer gives the same result every time, and None gives a new one.
 
@@ -170,6 +202,10 @@ class GeSOMChain(GeSOM):
         The neurons of each cluster.
     edges_ : ndarray of shape (n_edges, 2)
         The pairs of neurons that are linked.
+    cut_ : float
+        The `cut` that was used.
+    join_ : float
+        The `join` that was used.
     history_ : History
         The record of the network's growth, which `curves` and `outputs` give as arrays.
     n_features_in_ : int
@@ -191,11 +227,16 @@ class GeSOMChain(GeSOM):
     3
     """
 
-    version = 1
-    rules = Rules(True, 0.33, 1 / 3, (0.18, 0.025), (0.6, 3.6), 0.5, 2, 0.2)
+    version = 2
+    rules = Rules(True, 0.33, 1 / 3, (0.18, 0.025), (0.6, 3.6), 0.5, 2, 0.2, (3.2, 4.5), (3.4, 5.0))
 
     def __init__(
-        self, epochs: int = 200, *, cut: float = 4.5, join: float = 5.0, random_state: Seed = None
+        self,
+        epochs: int = 200,
+        *,
+        cut: float | None = None,
+        join: float | None = None,
+        random_state: Seed = None,
     ) -> None:
         self.epochs, self.cut, self.join, self.random_state = epochs, cut, join, random_state
 
@@ -220,6 +261,13 @@ class GeSOMChain(GeSOM):
                 walk.append(onward.pop())
             ends = [end for end in ends if end not in walk]
         return walk
+
+
+def _dimensions(centred: np.ndarray) -> float:
+    """The participation ratio: d if the variance is shared equally by d principal components."""
+    products = centred.T @ centred if len(centred) > centred.shape[1] else centred @ centred.T
+    squares = (products**2).sum()
+    return products.trace() ** 2 / squares if squares else 1
 
 
 def _survivors(
