@@ -38,7 +38,11 @@ def test_a_users_study_gives_each_method_its_grid_and_lists_what_does_not_fit(wo
     assert left_out in (work.folder / "reports/cohort/index.html").read_text()
 
 
-@pytest.mark.parametrize("preset", sorted((TESTS.parent / "conf/study").glob("*.yaml")), ids=str)
+# `subtypes` has few methods and needs many seeds, so it has a test of its own.
+PRESETS = [path for path in (TESTS.parent / "conf/study").glob("*.yaml") if path.stem != "subtypes"]
+
+
+@pytest.mark.parametrize("preset", sorted(PRESETS), ids=str)
 def test_every_preset_runs(work, preset):
     work.write_data(shape=(110, 6))
     work.call(f"run -m study={preset.stem} seed=0 steps=200 data.path=cohort.csv")

@@ -1,6 +1,6 @@
 """What an analysis is given."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol
@@ -21,6 +21,16 @@ class Matrices(Protocol):
 
     @property
     def measured_features(self) -> np.ndarray: ...
+
+
+class Refitter(Protocol):
+    """Fits stored runs again on other matrices."""
+
+    def can_refit(self, run: StoredRun) -> bool: ...
+
+    def refit(
+        self, runs: Sequence[StoredRun], matrices: Iterable[np.ndarray], count: int, title: str
+    ) -> Iterator[np.ndarray]: ...
 
 
 class Unmeasurable(ReseedError):
@@ -56,6 +66,7 @@ class Runs:
     earlier: Sequence[str] = ()
     selector: str = ""
     is_current: bool = True
+    refitter: Refitter | None = None
 
 
 @dataclass(frozen=True)
