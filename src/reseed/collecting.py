@@ -9,7 +9,7 @@ from reseed.analysis import Matrices, Options, Runs, Source, Unmeasurable, analy
 from reseed.analysis.runs import Measured
 from reseed.cohorts import Cohort, choose, cohorts_of, selector
 from reseed.data.recall import DataIsGone, recall
-from reseed.errors import ReseedError, did_you_mean
+from reseed.errors import ReseedError, did_you_mean, require_name
 from reseed.failures import guard
 from reseed.records import DataRecord, Measurement
 from reseed.result import StudyResult
@@ -59,6 +59,11 @@ def results(
         )
 
     return [analyse(runs_on(cohort), given) for cohort in chosen]
+
+
+def experiment_name(store: Store, given: str | None) -> str:
+    require_name(name := only_experiment(store) if given is None else given)
+    return name
 
 
 def only_experiment(store: Store) -> str:

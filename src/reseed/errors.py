@@ -35,7 +35,7 @@ class DoesNotFit(ReseedError):
         self.cause, self.remedy = printable(cause), printable(remedy)
 
     def __str__(self) -> str:
-        return f"{self.cause} {self.remedy}"
+        return printable(" ".join(self.args))
 
 
 class Halt(ReseedError):
@@ -63,6 +63,13 @@ def arguments_named(keys: Mapping[str, str]) -> Iterator[None]:
         yield
     finally:
         _keys.reset(token)
+
+
+def require_name(name: object) -> None:
+    """Of an experiment."""
+    if not isinstance(name, str) or not name:
+        given = f"a {type(name).__name__}" if name else "empty"
+        raise ReseedError(f"The study's name must be text, such as 'cohort', but it is {given}.")
 
 
 def without_folders(message: str) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from reseed.frozen import Frozen
+from reseed.python_wording import for_python
 from reseed.records import DataRecord
 from reseed.result.configuration import Configuration
 from reseed.result.estimate import Estimate
@@ -159,6 +160,7 @@ class StudyResult(Scores):
 
     # As pandas does for `DataFrame.plot`, these import the layers above only when they are called.
 
+    @for_python
     def samples(self, config: str | None = None) -> pd.DataFrame:
         """A row for each sample, with the columns that `export` writes.
 
@@ -208,7 +210,7 @@ class StudyResult(Scores):
         config
             Which clustering, as for `samples`.
         options
-            Those of `reseed.predict`, such as `fill=True`.
+            Those of `reseed.predict`, such as `fill=True`; and `data_path`, as for `export`.
         """
         from reseed.models.predicting import predict_from_result
 
