@@ -1,13 +1,14 @@
 """Which clustering can you trust, and which rare groups does it lose?
 
-`run_study` fits many methods over many seeds on a samples x features matrix, and returns a
-`StudyResult`. `load` returns the same for a study that has been run. `export` writes its clusters
-and a model, in which `predict` places new samples, and `import_clusters` adds clusters that were
-made elsewhere. Every method is also a scikit-learn estimator, and takes a `Geometry` in place of
-the matrix when many fits share one.
+Start with `run_study`, which fits many methods over many seeds on a samples x features matrix:
 
 >>> result = reseed.run_study(frame, labels="subtype")  # doctest: +SKIP
 >>> result.clusters  # doctest: +SKIP
+
+Then see `help(reseed.run_study)` and `help(reseed.StudyResult)`. `load` reopens a study, `export`
+writes its clusters and a model, `predict` places new samples, and `import_clusters` adds clusters
+that were made elsewhere. The other classes are the methods, as scikit-learn estimators, and
+`Geometry`, which they take in place of the matrix when many fits share one.
 """
 
 from importlib import import_module
@@ -45,7 +46,12 @@ def __getattr__(name: str) -> Any:
     if name == "__all__":
         return [*_MODULES, *import_module("reseed.methods").__all__]
     if name in _MODULES:
-        return getattr(import_module(f"reseed.{_MODULES[name]}"), name)
+        found = getattr(import_module(f"reseed.{_MODULES[name]}"), name)
+        if not isinstance(found, type):  # the command line calls the same functions
+            keys = import_module("reseed.data.settings").KEYS
+            found = import_module("reseed.python_wording").for_python(found, keys)
+            found.__module__ = __name__  # where pickle looks for it
+        return globals().setdefault(name, found)
     if name[:1].isupper() and name in (methods := import_module("reseed.methods")).__all__:
         return getattr(methods, name)
     raise AttributeError(f"module 'reseed' has no attribute {name!r}")

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from reseed import collecting
-from reseed.data.in_memory import InMemory, holding
-from reseed.errors import ReseedError
+from reseed.data.in_memory import InMemory, holding, index_of
+from reseed.errors import ReseedError, require_name
 from reseed.files import file_name
 from reseed.report.folder import PAGE, folder_for
 from reseed.result import StudyResult
@@ -48,7 +49,8 @@ def run_study(
     method
         One method or a list, to run in place of all the study's. A name such as `"kmeans"` keeps
         the study's sweeps of that method. An estimator such as `Birch(threshold=0.3)` runs with
-        its own arguments, and with the study's seeds as its `random_state`.
+        its own arguments, and with the study's seeds as its `random_state`, and as that of each
+        estimator inside it.
     settings
         Any other key of `reseed run`. A list or a range is swept, as in `seed=range(25)`.
 
@@ -58,8 +60,12 @@ def run_study(
     >>> result.clusters  # doctest: +SKIP
     >>> reseed.run_study(X, method=[reseed.KMeans(5), Birch()], seed=range(5))  # doctest: +SKIP
     """
-    if not isinstance(name, str) or not name:
-        raise ReseedError(f"name={name!r} must be text, such as 'cohort'.")
+    require_name(name)
+    if isinstance(X, str | PathLike):
+        raise ReseedError(
+            "X must be the data itself, and not a file's name. Read the file first, as with "
+            "pandas.read_csv, or use the command `reseed run study=quick data.path=FILE`."
+        )
     held = InMemory(file_name(name), X, labels)
     keys: dict[str, Any] = {"study": str(study), "data.transpose": False}
     keys |= {"data": data} if isinstance(data, str) else leaves(data or {}, "data.")
@@ -73,7 +79,10 @@ def run_study(
         raise ReseedError("Some runs failed. They are listed above.") from None
     finally:
         train.forget()
-    return _with_report(name, *collecting.results(Store(), [name], newest=True))
+    (result,) = collecting.results(Store(), [name], newest=True)
+    index = None if keys["data.transpose"] else index_of(X, result.data.ids)
+    source = {**result.data.source, "index": index}  # the store has only the ids
+    return _with_report(name, replace(result, data=replace(result.data, source=source)))
 
 
 def load(
@@ -96,7 +105,7 @@ def load(
     >>> result.markers  # doctest: +SKIP
     """
     store = Store()
-    name = name or collecting.only_experiment(store)
+    name = collecting.experiment_name(store, name)
     rare = None if rare is None else [str(own) for own in np.atleast_1d(rare)]
     (result,) = collecting.results(store, [name], data=data, rare=rare, only_one=True)
     return _with_report(name, result)

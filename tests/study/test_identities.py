@@ -131,7 +131,21 @@ def test_classes_of_one_name_stay_apart_and_only_the_newest_is_recommended(work)
     result = reseed.run_study(X, method=rounds(3))
     assert result.clusters["cluster"].nunique() == 3
     both = reseed.run_study(X, method=[rounds(4), rounds(5)], name="both")
-    assert {c.prototypes for c in both.configurations} == {4, 5}
+    assert [(c.title, c.prototypes) for c in both.ranked] == [("rounds_1", 4), ("rounds_2", 5)]
+    assert result.stability["config"].is_unique
+
+
+def test_namesakes_with_other_arguments_are_both_ranked(work):
+    class Rounds:
+        def __init__(self, data=2):  # a key of every study, so that no title has it
+            self.data = data
+
+        def fit_predict(self, X):
+            return np.arange(len(X)) % self.data
+
+    X = work.write_data().drop(columns="label")
+    reseed.run_study(X, method=[Rounds(), Rounds(3)], max_fit_minutes=None)
+    assert [c.config for c in reseed.load().ranked] == ["[data=3]", "[data=null]"]
 
 
 def test_run_study_returns_the_layer_and_the_feature_names_that_it_read(work):

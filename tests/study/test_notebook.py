@@ -9,9 +9,12 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.cluster import AgglomerativeClustering, KMeans
+from sklearn.decomposition import PCA
+from sklearn.pipeline import make_pipeline
 
 import reseed
 from reseed.errors import ReseedError
+from reseed.python_wording import for_python
 
 SMALL = {"method": "kmeans", "k": [3, 5], "seed": range(2)}
 
@@ -101,7 +104,7 @@ def test_estimators_are_methods(work):
     ]
     options = {"seed": range(2), "data": {"scale": False}}
     result = reseed.run_study(X, method=objects, **options)
-    assert [c.prototypes for c in result.configurations] == [3, 5, 2, 4, 2]
+    assert [c.prototypes for c in result.configurations] == [3, 5, 4, 2, 2]
     assert result.samples("sign")["cluster"].tolist() == (X[:, 1] > 3).tolist()
     expected = objects[1].fit_predict(X).tolist()
     assert result.samples("linkage=average")["cluster"].tolist() == expected
@@ -139,3 +142,72 @@ def test_mistakes_are_exceptions_that_name_the_argument():
         reseed.run_study(frame, "c")
     with pytest.raises(ReseedError, match=r"method=.* is neither"):
         reseed.run_study(frame, method=KMeans)
+    with pytest.raises(ReseedError, match="not a file's name"):
+        reseed.run_study("cohort.csv", "label")
+    with pytest.raises(ReseedError, match=r"set data=\{'log': False\}"):
+        reseed.run_study(-frame[["b"]], data={"log": True})
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("Set fill=true for the study's.", "Set fill=True for the study's."),
+        ("Set 'data.clip=[0,null]'.", "Set data={'clip': [0, None]}."),
+        ("Set data.label, or data.pca.", "Set labels, or data['pca']."),
+        ("Say it with data.path=FILE.", "Say it with data_path='FILE'."),
+        ("Are:\n  'config=a b=true'\n  config=c", "Are:\n  config='a b=true'\n  config='c'"),
+        ("data.csv has 'a fill=true' and 'data.pca'.",) * 2,
+    ],
+)
+def test_a_commands_keys_become_arguments_and_the_users_text_stays(typed, expected):
+    def call(data_path=None):
+        raise ReseedError(typed)
+
+    with pytest.raises(ReseedError) as caught:
+        for_python(call, ["clip", "label", "pca", "path"])()
+    assert str(caught.value) == expected
+
+
+@pytest.mark.usefixtures("without_figures")
+def test_namesakes_are_ranked_apart_and_seeds_reach_a_pipelines_steps(work):
+    X = np.random.default_rng(0).random((60, 5))
+    pipeline = make_pipeline(PCA(3), KMeans(4, n_init=1))
+    methods = [reseed.KMeans(5), KMeans(5), pipeline]
+    result = reseed.run_study(X, method=methods, seed=range(3), max_fit_minutes=None)
+    assert [c.title for c in result.ranked] == [
+        "kmeans k=5",
+        "pipeline steps=[PCA(n_components=3),KMeans(n_clusters=4,n_init=1)]",
+        "sklearn_kmeans k=5",
+    ]
+    assert pipeline[-1].random_state is None
+    runs = [run for run in work.runs("study") if run.data.params["method"] == "pipeline"]
+    assert len(runs) == 3
+    for run in runs:
+        pipeline.set_params(kmeans__random_state=int(run.data.params["seed"]))
+        expected = pipeline.fit_predict((X - X.mean(axis=0)) / X.std(axis=0))
+        assert work.assignments(run).tolist() == expected.tolist()
+    with pytest.raises(ReseedError, match="\n  config='kmeans k=5'"):
+        result.samples("som")
+    with pytest.raises(ReseedError, match=r"name must be text.* a StudyResult"):
+        reseed.export(result)
+
+
+@pytest.mark.usefixtures("without_figures")
+def test_clusters_have_the_index_of_the_data(work):
+    frame = work.write_data(classes=None)
+    named = frame.add_prefix("s", axis=0)
+    gappy = named.reindex(["empty", *named.index])
+    shuffled = named.reset_index(names="id").sample(frac=1, random_state=0)
+    for X in shuffled, anndata.AnnData(named), gappy:
+        result = reseed.run_study(X, method=reseed.KMeans(5), seed=[0, 1])
+        expected = shuffled.index if X is shuffled else named.index
+        assert result.clusters.index.equals(expected)
+        assert result.predict(X)["cluster"][expected].equals(result.clusters["cluster"])
+    assert reseed.load().clusters.index.equals(named.index)
+
+
+@pytest.mark.usefixtures("without_figures")
+def test_two_spellings_of_an_accent_are_one_class(work):
+    X, labels = work.write_data(classes=None), ["caf\xe9", "cafe\u0301", "tea"] * 30
+    result = reseed.run_study(X, labels, method=reseed.KMeans(3), seed=0)
+    assert result.data.class_sizes.tolist() == [60, 30]

@@ -1,6 +1,7 @@
 """What a release stored opens whole."""
 
 import tarfile
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 from workspace import TESTS
 
 import reseed
+from reseed.data.recall import DataIsGone, recall
 
 
 @pytest.fixture
@@ -56,6 +58,13 @@ def test_runs_in_format_1_take_corrected_labels_and_new_seeds(released):
     result = reseed.load("cohort")
     assert result.stability.set_index("config").loc["k=4", "runs"] == 6
     assert set(result.coverage["class"]) == {"a", "b", "c"}
+
+
+def test_data_that_the_released_run_study_saved_is_asked_for_again(released):
+    record = reseed.load("cohort").data
+    settings = {**record.source["settings"], "path": "gone/tmpa1b2c3d4/study.parquet"}
+    with pytest.raises(DataIsGone, match="Call run_study with it again"):
+        recall(replace(record, source={"settings": settings, "folder": "."}))
 
 
 @pytest.mark.parametrize("method", ["som", "hdbscan"])

@@ -36,6 +36,10 @@ class Family:
         settings = own.configuration.removesuffix(own.subsampling).strip()
         return f"{settings} {self.steps}{self.qualifier}"
 
+    def mark(self, *marks: str) -> None:
+        """With what no column of a table shows, so that its `config` does."""
+        self.steps = " ".join([self.steps, *(f"[{mark}]" for mark in marks)]).strip()
+
 
 def score(runs: Runs, options: Options) -> Scores:
     rare = _rare_classes(runs.data, options.rare)
@@ -77,6 +81,11 @@ def _families(runs: Runs) -> list[Family]:
         own = differing(steps[family.runs[0].identity.representation], steps.values())
         family.steps = " ".join(f"data.{setting}" for setting in own)
         family.qualifier = "".join(f" [{getattr(family.source, part)}]" for part in origins)
+    kinds = {family: _kind(family.runs[0]) for family in families}
+    titles = {family: family.title for family in families}
+    for family, title in titles.items():
+        others = (kinds[other] for other in families if titles[other] == title)
+        family.mark(*differing(kinds[family], others))
     consecutive = {family.title for family in families if not family.runs[0].identity.scattered}
     namesakes = defaultdict(list)
     for family in families:
@@ -87,9 +96,24 @@ def _families(runs: Runs) -> list[Family]:
     for same in namesakes.values():  # as of two versions of a method: the newest keeps the title
         *older, _ = sorted(same, key=lambda family: family.runs[-1].started)
         for family, date in zip(older, dates([f.runs[-1].started for f in older]), strict=True):
-            family.qualifier += f" [{date}]"
+            family.mark(date)
             family.is_superseded = True
     return families
+
+
+def _kind(run: StoredRun) -> dict[str, Any]:
+    """Namesakes that differ in this are two methods, and not two versions of one."""
+    given = run.recipe.get("estimator", {})
+    module = given.pop("_target_", "").rpartition(".")[0]
+    if module == "reseed":  # a new version may have new arguments
+        return {"package": module}
+    package = re.sub("^(reseed|__main__)$", "my", module.partition(".")[0])
+    return {"package": package} | {
+        name: value
+        for name, value in given.items()
+        # An object's name, in angle brackets, holds the version of its code.
+        if not (name.endswith("random_state") or str(value).startswith(("<", "{", "[")))
+    }
 
 
 def _without_repeats(stored: Sequence[StoredRun], runs: Runs) -> Iterable[StoredRun]:

@@ -49,6 +49,13 @@ class InMemory:
         table.label_note = ""
         return table
 
+    def index_type(self, ids: np.ndarray) -> str | None:
+        """The type in which the ids stand for X's index once X is gone. None if row numbers do."""
+        index = index_of(self.X, ids)
+        if index is None or index.equals(pd.RangeIndex(len(ids))):
+            return None
+        return "int" if index.inferred_type == "integer" and [*map(str, index)] == [*ids] else "str"
+
 
 @contextmanager
 def holding(data: InMemory) -> Iterator[None]:
@@ -96,6 +103,17 @@ def ids_of(frame: pd.DataFrame) -> np.ndarray:
     """The ids that `from_frame` finds, without reading any feature."""
     naming = frame.loc[:, [role(str(name), None) in (Role.ID, Role.GENE) for name in frame]]
     return from_frame(naming.assign(value=0.5), Options(transpose=False)).ids
+
+
+def index_of(X: Any, ids: np.ndarray) -> pd.Index | None:
+    """X's own index for the samples that were read from it, so that columns can be assigned."""
+    frame = getattr(X, "obs", X)
+    if not isinstance(frame, pd.DataFrame):
+        return None
+    index = frame.index.set_names([None] * frame.index.nlevels)  # a name may be a column's too
+    if len(index) > len(ids):
+        index = index[np.isin(ids_of(X) if frame is X else index, ids)]
+    return index if len(index) == len(ids) else None
 
 
 def _storable(frame: pd.DataFrame) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -14,13 +15,14 @@ from reseed.data.builtin import BUILTIN
 from reseed.data.cleaning import clean, settle
 from reseed.data.dataset import Dataset, fingerprint_of
 from reseed.data.preprocessing import measure, mix
+from reseed.data.readers import DataFile
 from reseed.data.recipe import Recipe
 from reseed.data.settings import Settings
 from reseed.data.sources import UsersData
 from reseed.data.table import Table, listing
 from reseed.errors import ReseedError
 
-VERSION = 7  # of the cache: raise it whenever the same file or built-in set would load differently
+VERSION = 8  # of the cache: raise it whenever the same file or built-in set would load differently
 MATRIX_SALT = 5  # part of every stored run's key
 MAX_CLASSES = 1000
 
@@ -50,7 +52,8 @@ def load(settings: Mapping[str, Any], cache: Cache) -> Dataset:
     arrays = cache.get(key, lambda: _prepare(read(), chosen.preprocessing, keep))
     origin = {"settings": json.loads(json.dumps(dict(settings), default=str)), "key": key}
     origin |= {"name": name, "synthetic": synthetic, "folder": str(Path.cwd()), "version": VERSION}
-    origin["indexed"] = bool(chosen.memory) and given.is_indexed_by(arrays["ids"])
+    if chosen.memory and not isinstance(given.file, DataFile):
+        origin["index_type"] = given.file.index_type(arrays["ids"])
     return _dataset(arrays, origin, lambda: cache.get(f"{key}-measured", measure_again)["X"])
 
 
@@ -142,6 +145,8 @@ def _varies(measured: np.ndarray, recipe: Recipe) -> bool:
 
 def _encode_labels(table: Table) -> tuple[np.ndarray, list[str]]:
     names = [""] * len(table.ids) if table.labels is None else table.labels.tolist()
+    spellings: dict[str, str] = {}  # é may be one character or two. The first spelling stands.
+    names = [spellings.setdefault(normalize("NFC", name), name) for name in names]
     classes = list(dict.fromkeys(filter(None, names)))
     if len(classes) > MAX_CLASSES:
         raise ReseedError(

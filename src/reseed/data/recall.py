@@ -1,7 +1,9 @@
 """Finding a study's matrix again. The store does not hold it."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from reseed.cache import Cache
 from reseed.data.dataset import Dataset
@@ -31,7 +33,7 @@ def recall(record: DataRecord, path: str | None = None) -> Dataset:
                 return dataset
     if path:
         raise ReseedError(f"{path} is not the data of this study. Give the file as it was then.")
-    if stored.get("memory"):
+    if stored.get("memory") or _was_temporary(stored):
         raise DataIsGone(
             "The study's data came from Python, and is no longer in the cache. Call run_study "
             "with it again, which refits nothing."
@@ -40,3 +42,10 @@ def recall(record: DataRecord, path: str | None = None) -> Dataset:
         f"The study's data, {Path(stored.get('path') or record.name).name}, has moved or changed. "
         "Say where it is with data.path=FILE."
     )
+
+
+def _was_temporary(settings: dict[str, Any]) -> bool:
+    """The `run_study` of 0.1.0, which had no `data.memory`, saved its data in such a file."""
+    path = Path(str(settings.get("path")))
+    is_saved = "memory" not in settings and path.suffix in (".parquet", ".h5ad", ".npz")
+    return is_saved and bool(re.fullmatch(r"tmp\w{8}", path.parent.name))

@@ -5,8 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from reseed.cache import digest
 from reseed.data import labels
 from reseed.data.cleaning import settle
@@ -42,11 +40,6 @@ class UsersData:
             self.file.content_key() if isinstance(self.file, DataFile) else _digest_of(self.read())
         )
         return digest(own, second, reading)
-
-    def is_indexed_by(self, ids: np.ndarray) -> bool:
-        """Whether it is a frame whose index is these ids, as whole numbers."""
-        index = getattr(getattr(self.file, "X", None), "index", ())
-        return getattr(index, "inferred_type", "") == "integer" and [*map(str, index)] == [*ids]
 
     def read(self) -> Table:
         given = self.settings

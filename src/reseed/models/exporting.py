@@ -85,7 +85,7 @@ def export(
     if out is not None and not in_memory:
         require_known_ending(Path(out))
     store = Store()
-    name = name or collecting.only_experiment(store)
+    name = collecting.experiment_name(store, name)
     (study,) = collecting.results(
         store, [name], data=data, data_path=data_path, only_one=True, markers=False
     )

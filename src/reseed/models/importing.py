@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -57,8 +58,12 @@ def import_clusters(
     """
     if not re.fullmatch(r"[\w.+-]{1,40}", method):
         raise ReseedError(f"method={method!r} must be one short word, such as seurat.")
+    if not isinstance(file, str | PathLike):
+        raise ReseedError(
+            "The first argument is a file's name. Save the table first, with its ids."
+        )
     store = Store()
-    experiment = store.experiment(name or collecting.only_experiment(store))
+    experiment = store.experiment(collecting.experiment_name(store, name))
     (source,) = collecting.sources_of([experiment])
     cohort = choose_cohort(cohorts_of([experiment], [source]), data)
     record, wanted = cohort.data, [columns] if isinstance(columns, str) else columns

@@ -1,6 +1,7 @@
 """`reseed predict`: new samples in a saved model's clusters."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -10,10 +11,12 @@ import pandas as pd
 
 from reseed.data import in_memory
 from reseed.data.readers import DataFile, Options
+from reseed.data.settings import KEYS
 from reseed.data.table import Table
 from reseed.errors import ReseedError
 from reseed.models.model import Model
 from reseed.models.modelling import fit_model
+from reseed.python_wording import for_python
 from reseed.result import Configuration, StudyResult, choosing
 
 READ_BY = {"layer": "h5ad", "sheet": "spreadsheet"}
@@ -53,18 +56,20 @@ def predict(
     return _predict(Model.load(Path(model).expanduser()), X, fill, device, reading)
 
 
+@partial(for_python, data_keys=KEYS)
 def predict_from_result(
     study: StudyResult,
     X: Any,
     config: str | None,
     fill: bool = False,
     device: str = "auto",
+    data_path: str | None = None,
     **reading: Any,
 ) -> pd.DataFrame:
     """This model never leaves the process, so it may keep the samples that make it exact."""
     c = choosing.clustering(study, config)
     if c not in _models:
-        _models[c] = fit_model(study, c, None, keep_samples=True, device=device)[0]
+        _models[c] = fit_model(study, c, data_path, keep_samples=True, device=device)[0]
     return _predict(_models[c], X, fill, device, reading)
 
 
@@ -76,8 +81,8 @@ def _predict(
     else:
         table = _from_memory(X, saved, reading.get("layer") or saved.reading["layer"])
     placed = saved.predict(table, fill_absent=fill, device=device)
-    if isinstance(X, pd.DataFrame) and len(X) == len(placed):  # so that its columns can be assigned
-        placed.index = X.index.rename([None] * X.index.nlevels if X.index.nlevels > 1 else None)
+    if (index := in_memory.index_of(X, table.ids)) is not None:
+        placed.index = index
     placed.attrs |= {"notes": table.notes, "configuration": saved.title}
     return placed
 

@@ -135,9 +135,10 @@ def reminders(study: StudyResult) -> Iterator[str]:
             f"{listed}. To finish it{how}"
         )
     if study.earlier:
+        changed = "values" if study.data.cohort else "values or labels"  # format 1 cannot tell
         yield (
-            f"The values of {study.data.name} have changed, and these are the newest. For earlier "
-            f"ones, add {' or '.join(f'data={date}' for date in study.earlier[:-4:-1])}."
+            f"The {changed} of {study.data.name} have changed, and these are the newest. For "
+            f"earlier ones, add {' or '.join(f'data={date}' for date in study.earlier[:-4:-1])}."
         )
     if reason := study.why_unscreened:
         yield f"The rare groups are unchecked, and may be chance clumps. {reason}"

@@ -37,7 +37,10 @@ def samples(study: StudyResult, c: Configuration) -> pd.DataFrame:
         columns["cluster_jaccard"] = np.append(own.jaccard, [np.nan] * 2)[c.partition].round(4)
     table = pd.DataFrame(columns)
     # pandas aligns by index, so mere row numbers would give a sorted frame other rows' clusters.
-    return table.set_axis(ids.astype(int)) if study.data.source.get("indexed") else table
+    if (index := study.data.source.get("index")) is not None:
+        return table.set_axis(index.copy())
+    kind = study.data.source.get("index_type")
+    return table.set_axis(ids.astype(kind)) if kind else table
 
 
 def legend(study: StudyResult, c: Configuration) -> Legend:

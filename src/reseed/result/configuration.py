@@ -95,7 +95,7 @@ class Configuration(Frozen):
     experiment: str
     sweep: str | None  # set only when sweeps are compared
     data: DataRecord  # its own representation
-    steps: str  # the preprocessing that others in its study do not share, such as data.log=true
+    steps: str  # preprocessing that others do not share, such as data.log=true; a version's date
     qualifier: str  # whatever else tells it from its namesakes
     runs: Sequence[StoredRun]
     degenerate: np.ndarray  # (n_runs,): whether a run has fewer than two clusters

@@ -5,7 +5,6 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
 from pkgutil import resolve_name
 from typing import Any
 
@@ -29,6 +28,7 @@ from reseed.sweep.time_limits import MOST_MINUTES
 from reseed.sweep.versions import is_reseeds, versions
 
 ANY_SEED = 7_305_162_948_071  # stands for each seed in turn
+SEEDS = ("random_state", objects.INNER_SEED)
 SUBSAMPLING = ("subsample", "subsample_features")
 KEY_IN_INTERPOLATION = re.compile(r"\$\{(\w+)\}")
 
@@ -100,7 +100,7 @@ class Job:
 
     @property
     def identity(self) -> RunIdentity:
-        unseeded = {k: v for k, v in self.estimator.items() if k != "random_state"}
+        unseeded = {k: v for k, v in self.estimator.items() if k not in SEEDS}
         family = digest(self.representation, self.method, unseeded, self.scattered)
         family = digest(family, self.versions) if self.versions else family
         subsampling = " ".join(f"{k}={v}" for k, v in self.settings.items() if k in SUBSAMPLING)
@@ -130,7 +130,6 @@ def keys_read(raw: dict[str, Any], start: str = "estimator") -> set[str]:
     return direct.union(*(keys_read(raw, key) for key in direct))
 
 
-@cache
 def arguments_of(target: str) -> Mapping[str, inspect.Parameter]:
     try:
         return inspect.signature(resolve_name(target)).parameters
@@ -160,7 +159,7 @@ def _described(raw: dict[str, Any], values: dict[str, Any]) -> tuple[str, dict[s
         settings = {BASE: values[BASE]} | settings
         shown = [BASE, *(key for key in shown if settings[key] is not None)]
     typed = {k: str(v).lower() if isinstance(v, bool) else v for k, v in settings.items()}
-    return " ".join(f"{key}={typed[key]}" for key in shown), settings
+    return " ".join(f"{key}={objects.shown_value(typed[key])}" for key in shown), settings
 
 
 def _canonical(value: Any) -> Any:

@@ -37,7 +37,7 @@ def method_name(method: Any) -> Any:
 
 
 def _stored(name: str, given: dict[str, Any], source: Path | str) -> str:
-    config = given if "estimator" in given else _with_keys(dict(given), source)
+    config = _with_keys(dict(given), source) if "_target_" in given else given
     ConfigStore.instance().store(name, config, group="method", package="_global_")
     return name
 
@@ -58,7 +58,7 @@ def _with_keys(given: dict[str, Any], path: Path | str) -> dict[str, Any]:
     """Each argument becomes a key that can be swept. The seed and the capacity are wired up."""
     accepted = arguments_of(given["_target_"])
     takes_any = any(a.kind is inspect.Parameter.VAR_KEYWORD for a in accepted.values())
-    for name in sorted(given.keys() - accepted.keys() - {"_target_"}):
+    for name in sorted(given.keys() - accepted.keys() - {"_target_", objects.INNER_SEED}):
         if not takes_any:
             raise ReseedError(
                 f"{given['_target_']} in {path} takes no {name!r}.{did_you_mean(name, accepted)} "
@@ -75,7 +75,7 @@ def _with_keys(given: dict[str, Any], path: Path | str) -> dict[str, Any]:
         estimator[capacity] = "${k}"
     if "random_state" in accepted:
         estimator["random_state"] = "${seed}"
-    taken = {*OmegaConf.load(CONF / "config.yaml"), *GROUPS, BASE, *keys}
+    taken = {*OmegaConf.load(CONF / "config.yaml"), *GROUPS, BASE, "estimator", *keys}
     for name, value in given.items():
         if name in taken or isinstance(value, dict) or "${" in str(value):
             estimator.setdefault(name, value)
