@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 
+from reseed import refitting
 from reseed.analysis import Matrices, Options, Runs, Source, Unmeasurable, analyse
 from reseed.analysis.runs import Measured
 from reseed.cohorts import Cohort, choose, cohorts_of, selector
@@ -56,6 +57,7 @@ def results(
             cohort.earlier,
             "" if current == [cohort] else selector(cohort, cohorts),
             cohort.is_current,
+            refitting,
         )
 
     return [analyse(runs_on(cohort), given) for cohort in chosen]

@@ -163,3 +163,28 @@ def test_a_border_sliver_is_dissolved_and_a_small_true_cluster_is_not():
     votes = np.array([[0] * 5 + [side] + [1] * 5 + [2, 2] for side in (0, 0, 1, 1, 1)]).T
     groups = np.array([0] * 5 + [3] + [1] * 5 + [2, 2])
     assert dissolve_unsupported(votes, groups).tolist() == [0] * 5 + [1] * 6 + [2, 2]
+
+
+@pytest.mark.parametrize("kind", [GeSOMTree, GeSOMChain])
+def test_the_default_cut_falls_where_samples_are_scarce_and_a_given_one_holds(kind):
+    scarce, ample = zip(kind.rules.cuts, kind.rules.joins, strict=True)
+    rng = np.random.default_rng(0)
+    wide, narrow = rng.normal(size=(40, 500)), rng.normal(size=(40, 2))
+    for model, X, expected in [
+        (kind(2), wide, scarce),
+        (kind(2), narrow @ wide[:2], ample),  # wide, and yet two-dimensional
+        (kind(2, cut=3), wide, (3, ample[1])),
+        (kind(2, cut=2.6, join=2.6), narrow, (2.6, 2.6)),
+    ]:
+        assert (model.fit(X).cut_, model.join_) == expected
+
+
+def test_the_defaults_part_a_small_wide_cohort_and_leave_noise_whole():
+    noise, groups = np.random.default_rng(0).normal(size=(60, 1000)), np.arange(60) % 2
+    cohort = noise + 0.42 * groups[:, None]
+
+    def found(X, **settings):
+        return Consensus(None, n_runs=9, base=GeSOMTree(**settings), random_state=0).fit_predict(X)
+
+    assert same_partition(found(cohort), groups)
+    assert set(found(cohort, cut=3.4)) == set(found(noise)) == {0}

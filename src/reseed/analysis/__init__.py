@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from reseed.analysis import markers, ranking, rare_groups
+from reseed.analysis import consensus, markers, ranking, rare_groups
 from reseed.analysis.runs import Matrices, Options, Runs, Source, Unmeasurable
 from reseed.analysis.scoring import score
 from reseed.records import SweepRecord
@@ -46,6 +46,7 @@ def analyse(runs: Runs, options: Options) -> StudyResult:
         earlier=runs.earlier,
         is_current=runs.is_current,
         selector=runs.selector,
+        subtypes=consensus.subtypes(scores, runs),
     )
 
 

@@ -85,14 +85,14 @@ def _null(ladder: Sequence[Configuration], runs: Runs, refitter: Refitter) -> It
 
 
 def _figures(ladder: Sequence[np.ndarray]) -> Figures:
-    """From the partitions of the runs at each k."""
+    """From the partitions of the runs at k = 2, 3 and so on."""
     rows = []
-    for partitions in ladder:
+    for k, partitions in enumerate(ladder, 2):
         shares = metrics.co_association(partitions[:, _paired(partitions)])
         pairs = np.sort(squareform(shares, checks=False))
         pairs = pairs[np.isfinite(pairs)]
         cdf = np.searchsorted(pairs, CDF_POINTS + 1e-9) / len(pairs)
-        smallest = np.median([np.bincount(own[own >= 0]).min() for own in partitions])
+        smallest = np.median([np.bincount(own[own >= 0], minlength=k).min() for own in partitions])
         rows.append((metrics.ambiguous_share(shares), cdf.round(4), 1 - pairs.mean(), smallest))
     pac, cdfs, area, sizes = map(np.array, zip(*rows, strict=True))
     gains = np.append(area[0], np.diff(area) / np.maximum(area[:-1], 1e-9))

@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from reseed.errors import without_folders
 from reseed.failures import guard
 from reseed.files import file_name
+from reseed.report import subtypes
 from reseed.report.advice import Advice, advice, export_command
 from reseed.report.blocks import Animation, Block, Evidence, Picture, Table, Text
 from reseed.report.display import QUESTIONS
@@ -64,6 +65,9 @@ def answer(study: StudyResult, failed: Sequence[str] = ()) -> str:
     own: dict[str, Advice] = {}
     with guard("The answer") as lines:
         own = {QUESTIONS[purpose]: given for purpose, given in advice(study).items()}
+        if study.subtypes:
+            first, *reasons = map(without_folders, subtypes.verdict(study.subtypes))
+            own[subtypes.QUESTION] = Advice(first, reasons)
         lines += map(without_folders, cautions(study))
     parts = {"advice": own, "export": export_command(study), "cautions": [*lines, *failed]}
     return TEMPLATES.get_template("answer.html").render(study=study, **parts)

@@ -8,7 +8,7 @@ from rich.table import Table
 
 from reseed.console import console, printable, say
 from reseed.records import DataRecord
-from reseed.report import display
+from reseed.report import display, subtypes
 from reseed.report.advice import advice
 from reseed.report.findings import reminders
 from reseed.result import StudyResult
@@ -42,6 +42,9 @@ def show_answer(study: StudyResult) -> None:
     say(f"\nThe answer for {study.title}", style="bold")
     for purpose, own in advice(study).items():
         say(f"  {display.QUESTIONS[purpose]:<21}{own.answer}")
+    if study.subtypes:
+        for index, sentence in enumerate(subtypes.verdict(study.subtypes)):
+            say(f"  {'' if index else subtypes.QUESTION:<21}{sentence}")
 
 
 def _show_table(title: str, cells: pd.DataFrame) -> None:

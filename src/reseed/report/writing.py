@@ -6,7 +6,7 @@ import pandas as pd
 
 from reseed.failures import guard
 from reseed.report.advice import recommendation
-from reseed.result import StudyResult, cluster_tables, robustness, tables
+from reseed.result import StudyResult, cluster_tables, robustness, subtype_tables, tables
 from reseed.spreadsheet import write_csv
 
 ALWAYS_WRITTEN = ("stability", "coverage")
@@ -19,6 +19,7 @@ TABLES = {
         *(cluster_tables.trust, cluster_tables.clusters, cluster_tables.tree),
         *(cluster_tables.rare_groups, cluster_tables.rare_group_samples),
         *(cluster_tables.markers, cluster_tables.panels),
+        *(subtype_tables.subtypes, subtype_tables.subtype_samples),
         *(robustness.comparisons, robustness.convergence, robustness.seed_blocks),
     )
 }

@@ -14,6 +14,7 @@ from reseed.python_wording import for_python
 from reseed.records import DataRecord
 from reseed.result.configuration import Configuration
 from reseed.result.estimate import Estimate
+from reseed.result.subtypes import Subtypes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -128,6 +129,7 @@ class StudyResult(Scores):
     earlier: Sequence[str]  # the dates of other values that were read under the same name
     is_current: bool  # no later values have taken its name
     selector: str  # what `data=` takes to pick this study; empty if it needs none
+    subtypes: Subtypes | None = None  # only if k = 2, 3, 4, ... were run on subsamples
     report: Path | None = None
 
     def __repr__(self) -> str:

@@ -74,7 +74,7 @@ def curves(levels: Sequence[ConsensusAtK]) -> Figure:
             cdf.plot(CDF_POINTS, null, ":", color=colour, linewidth=1)
     cdf.set(title="CDF", xlabel="Consensus", ylabel="Share of the pairs", xlim=(0, 1), ylim=(0, 1))
     _against_k(gain, levels, "delta_area")
-    gain.set(title="Delta area", ylabel="Relative gain in the area under the CDF")
+    gain.set(title="Delta area", ylabel="Relative gain in the CDF's area")
     _against_k(pac, levels, "pac")
     pac.set(title="PAC", ylabel="Share of ambiguous pairs", ylim=(-0.03, None))
     if levels[0].null:

@@ -14,12 +14,14 @@ from reseed.report.sections import (
     maps,
     seeds,
     stability,
+    subtypes,
     trust,
 )
 
 SECTIONS: dict[str, Callable[[Evidence], Iterable[Block]]] = {
     "Findings": lambda evidence: [Questions(findings(evidence.study))],
     "What was read": data.what_was_read,
+    "Subtypes": subtypes.consensus,
     "Number of clusters": count.number_of_clusters,
     "Rare groups": trust.rare_groups,
     "What to trust": trust.what_to_trust,
