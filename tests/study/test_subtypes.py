@@ -28,7 +28,7 @@ def test_planted_subtypes_beat_the_null_which_is_computed_once(work, monkeypatch
     X, groups = write_cohort(work, shift=5)
     out = work.call(f"{SMALL} method=hierarchical linkage=average k=2,3,4 data.scale=false").out
     page = (work.folder / "reports/cohort/index.html").read_text()
-    assert all("k = 3 beats the null best" in text for text in (out, page))
+    assert all("k = 3 beats the null best." in text for text in (out, page))
     samples = work.table("subtype_samples", "cohort")
     assert same_partition(samples.query("k == 3")["cluster"].to_numpy(), groups)
 
@@ -54,8 +54,7 @@ def test_no_k_beats_the_null_without_subtypes_and_other_sweeps_have_no_null(work
     sweep = "run -m method=kmeans subsample=0.8 'seed=range(10)' data.path=cohort.csv"
     assert "without subtypes" not in work.call(f"{sweep} k=2,4").out
     work.call(f"{sweep} k=3")
-    (sentence,) = verdict(reseed.load("cohort").subtypes)
-    assert sentence.startswith("No k from 2 to 4 beats the null")
+    assert verdict(reseed.load("cohort").subtypes)[0] == "No k from 2 to 4 beats the null."
 
 
 @pytest.mark.parametrize("shape", [(12, 40), (40, 3)])

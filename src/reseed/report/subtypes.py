@@ -3,31 +3,32 @@
 import numpy as np
 
 from reseed.report.display import listing
-from reseed.result.subtypes import NULLS, Subtypes
+from reseed.result.configuration import STABLE
+from reseed.result.subtypes import Subtypes
 
 QUESTION = "Subtypes"
-AMBIGUOUS = 0.2  # the PAC from which the best k is no clear division
+NULL = "data with the same covariance and no subtypes"
 
 
 def verdict(found: Subtypes) -> list[str]:
+    """The first sentence can stand alone."""
     if found.why_untested:
-        return [f"No k could be held against the null. {found.why_untested}"]
-    null = "data that has the same covariance and no subtypes"
+        return ["No k could be held against the null.", found.why_untested]
     if not (best := found.best):
         most = max(level.k for level in found.levels)
-        return [f"No k from 2 to {most} beats the null: none is clearer than in {null}."]
-    assert best.null
+        return [f"No k from 2 to {most} beats the null.", f"None is clearer than in {NULL}."]
     c = best.configuration
-    sizes = np.sort(np.bincount(c.partition[c.partition >= 0]))[::-1]
+    assert best.null
+    assert c.trust
+    loose = best.k - np.count_nonzero(c.trust.jaccard >= STABLE)
+    doubt = f", but {loose} of its clusters {'is' if loose == 1 else 'are'} not stable"
+    sizes = [f"{size:,}" for size in sorted(c.trust.sizes, reverse=True)]
     sentences = [
-        f"k = {best.k} beats the null best: it is clearer than in {null} "
-        f"(p = {1 / (NULLS + 1):g}, the least that {NULLS} nulls can show).",
-        f"That is {c.title}, with clusters of {listing((f'{n:,}' for n in sizes), len(sizes))} "
-        f"samples. Of the pairs of samples, {best.observed.pac:.0%} are ambiguous, against "
-        f"{np.median(best.null.pac):.0%} in the null.",
+        f"k = {best.k} beats the null best{doubt if loose else ''}.",
+        f"That is {c.title}, with clusters of {listing(sizes, len(sizes))} samples.",
+        f"It leaves {best.observed.pac:.0%} of the pairs of samples ambiguous, against "
+        f"{np.median(best.null.pac):.0%} in {NULL} (p = {best.p:g}).",
     ]
-    if best.observed.pac >= AMBIGUOUS:
-        sentences.append("So the cohort has structure, but these clusters have no firm borders.")
     if others := sorted({level.k for level in found.levels if level.beats_null} - {best.k}):
         sentences.append(
             f"The null is also beaten at k = {listing(map(str, others), len(others))}, as it "

@@ -17,15 +17,15 @@ from reseed.report.figures.palette import INK, MUTED, OTHER, Palette
 from reseed.result import StudyResult
 from reseed.result.subtypes import CDF_POINTS, ConsensusAtK
 
-COLUMNS = 5
+MOST_COLUMNS = 6
 TRACK = 0.07  # its height, where the matrix has 1
 CLUSTER_SHADES = (INK, "#a9b1bb")  # in turn, so that no cluster seems to be the class of its colour
 BAND = (0.025, 0.975)
 
 
 def matrices(levels: Sequence[ConsensusAtK], study: StudyResult, palette: Palette) -> Figure:
-    columns = min(len(levels) + 1, COLUMNS)
-    rows = len(levels) // columns + 1
+    rows = len(levels) // MOST_COLUMNS + 1  # with a place for the colour bar
+    columns = len(levels) // rows + 1
     figure = Figure((WIDTH, rows * (1.05 * WIDTH / columns + 0.15)), layout="constrained")
     grid = figure.add_gridspec(rows, columns)
     names = {study.data.classes[index] for index in shown_classes(study)}
@@ -42,7 +42,7 @@ def matrices(levels: Sequence[ConsensusAtK], study: StudyResult, palette: Palett
         if study.data.labels is not None:
             tracks["Class"] = by_class[study.data.labels[level.samples]]
         _tracks(axes, tracks, named=index % columns == 0)
-        title = f"k = {level.k}{' *' * level.beats_null}   PAC {level.observed.pac:.2f}"
+        title = f"k = {level.k}{'*' * level.beats_null}, PAC {level.observed.pac:.2f}"
         axes.set_title(title, weight="bold" if level.beats_null else "normal")
     spare = figure.add_subplot(grid[len(levels)], frame_on=False, xticks=[], yticks=[])
     bar = spare.inset_axes((0.1, 0.5, 0.8, 0.06))

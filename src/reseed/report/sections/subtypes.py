@@ -17,7 +17,7 @@ from reseed.result.subtypes import NULLS
 NULL = (
     f"The null is {NULLS} random mixtures of the samples, which keep the mean and the covariance "
     "and have no subtypes. Each went through the same runs. Beating it shows that the cohort is "
-    "not one Gaussian cloud. Batches, and samples of very unequal quality, beat it too."
+    "not one Gaussian cloud. Batches, and samples of very unequal quality, can beat it too."
 )
 
 
@@ -48,7 +48,8 @@ def consensus(evidence: Evidence) -> Iterator[Block]:
             "itself as k rises, and the delta area has an elbow in any data."
             + (
                 " Dotted lines are the null's median, and the grey band holds 95% of the nulls. "
-                "With so many k tried, a point just below the band can be chance."
+                "An open point below the band can be chance, since so many were tried, or else it "
+                f"has a cluster of under {LEAST_CLUSTER_SIZE} samples."
             )
             * is_tested,
             partial(figures.curves, levels),
