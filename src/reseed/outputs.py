@@ -1,7 +1,7 @@
 """What a method yields besides its labels. Each is a few small arrays, which its run stores."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import ClassVar
 
 import numpy as np
@@ -36,6 +36,59 @@ class Count(Output):
 
     gaps: np.ndarray
     gap_thresholds: np.ndarray  # up to which a gap can be chance
+
+
+@dataclass(frozen=True, eq=False)
+class Tree(Output):
+    """Broader types above the clusters and finer ones below, with the evidence for each.
+
+    As in SciPy, the leaves are the first nodes, and split `i` is node `n_leaves + i`.
+    """
+
+    prefix = "tree_"
+
+    leaves: np.ndarray  # (n_samples,): each one's finest type
+    clusters: np.ndarray  # (n_leaves,): the cluster to which each belongs
+    splits: np.ndarray  # (n_leaves - 1, 2): the two nodes under each, finest first
+    split_recurrences: np.ndarray  # the share of the subsamples that part its sides too
+    splits_apart: np.ndarray  # whether a valley parts its sides; else they grade into each other
+    jaccards: np.ndarray  # (n_clusters,): the mean Jaccard index with the subsamples' clusters
+    lie_apart: np.ndarray  # (n_clusters,): whether a valley parts it from its closest neighbour
+
+    @classmethod
+    def of_one_cluster(cls, n_samples: int) -> "Tree":
+        leaves, splits, none = (
+            np.zeros(n_samples, np.int32),
+            np.zeros((0, 2), np.int32),
+            np.zeros(0),
+        )
+        return cls(leaves, leaves[:1], splits, none, none > 0, np.ones(1), np.zeros(1, bool))
+
+    @property
+    def labels(self) -> np.ndarray:
+        return self.clusters[self.leaves]
+
+    @property
+    def leaves_under(self) -> list[list[int]]:
+        """Of each node."""
+        found = [[leaf] for leaf in range(len(self.clusters))]
+        for a, b in self.splits:
+            found.append(found[a] + found[b])
+        return found
+
+    def cut(self, n_types: int) -> np.ndarray:
+        """Each sample's type, among this many or as many as there are leaves."""
+        types, n_leaves = np.arange(len(self.clusters)), len(self.clusters)
+        for leaves in self.leaves_under[n_leaves : max(2 * n_leaves - n_types, n_leaves)]:
+            types[leaves] = min(leaves)
+        return np.unique(types, return_inverse=True)[1][self.leaves]
+
+    def as_one_cluster(self) -> "Tree":
+        one = {"jaccards": np.ones(1), "lie_apart": np.zeros(1, bool)}
+        return replace(self, clusters=np.zeros_like(self.clusters), **one)
+
+    def of_samples(self, rows: np.ndarray) -> "Tree":
+        return replace(self, leaves=self.leaves[rows])
 
 
 @dataclass(frozen=True, eq=False)

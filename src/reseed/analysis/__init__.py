@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from reseed.analysis import consensus, markers, ranking, rare_groups
+from reseed.analysis import answer, consensus, markers, ranking, rare_groups
 from reseed.analysis.runs import Matrices, Options, Runs, Source, Unmeasurable
 from reseed.analysis.scoring import score
 from reseed.records import SweepRecord
@@ -15,13 +15,19 @@ __all__ = ["Matrices", "Options", "Runs", "Source", "Unmeasurable", "analyse"]
 def analyse(runs: Runs, options: Options) -> StudyResult:
     """Each step reads only those before it, so the same runs and options give the same result."""
     scores, no_screen, no_markers = score(runs, options), "", ""
-    groups = rare_groups.candidates(scores.distinct)
-    try:
-        groups = rare_groups.screened(groups, scores, runs.measure)
-    except Unmeasurable as error:
-        no_screen = str(error)
+    subtypes = consensus.subtypes(scores, runs)
+    chosen = answer.choose(scores, subtypes)
+    if chosen and chosen.tree:
+        groups = rare_groups.of_answer(chosen, scores.distinct)
+    else:
+        groups = rare_groups.candidates(scores.distinct)
+        try:
+            groups = rare_groups.screened(groups, scores, runs.measure)
+        except Unmeasurable as error:
+            no_screen = str(error)
+        groups = rare_groups.numbered(groups)
     rankings = ranking.rankings(scores)
-    recommended = ranking.recommended(scores, rankings, groups)
+    recommended = ranking.recommended(scores, chosen, rankings, groups)
     focus = _focus(scores, recommended, options.configs)
     marked = []
     for grouping in markers.groupings(scores, groups, focus) if options.markers else ():
@@ -32,6 +38,7 @@ def analyse(runs: Runs, options: Options) -> StudyResult:
     plans = [(source, plan) for source in runs.sources for plan in source.plans]
     return StudyResult(
         **vars(scores),
+        answer=chosen,
         recommended=recommended,
         rankings=rankings,
         at_equal_capacity=list(ranking.at_equal_capacity(scores)),
@@ -46,7 +53,7 @@ def analyse(runs: Runs, options: Options) -> StudyResult:
         earlier=runs.earlier,
         is_current=runs.is_current,
         selector=runs.selector,
-        subtypes=consensus.subtypes(scores, runs),
+        subtypes=subtypes,
     )
 
 

@@ -38,7 +38,7 @@ def groupings(
 ) -> Iterator[Grouping]:
     if rare:
         groups = rare_group_of_samples(rare, len(scores.data.ids))
-        names = [str(number + 1) for number in range(len(rare))]
+        names = [str(group.number) for group in rare]
         yield Grouping("Candidate rare groups", None, scores.data, groups, names)
     for c in focus:
         if c.is_map:

@@ -9,6 +9,7 @@ from reseed import metrics
 from reseed.analysis.replicates import ease
 from reseed.lattice import READABLE_ERROR
 from reseed.result import Configuration, Purpose, Ranking, RareGroup, Scores
+from reseed.result.answer import Answer, Basis
 
 SHUFFLES = 39
 MOST_NOISE = 0.25  # runs that agree mainly on what to discard are no answer
@@ -29,25 +30,38 @@ def rank(entrants: Iterable[Configuration], score: str, *, lowest: bool = False)
 
 def rankings(scores: Scores) -> dict[str, Ranking]:
     found = {name: rank(scores.distinct, name) for name in ("ari", "nmi", "rare_coverage")}
-    found[Purpose.REPRODUCIBLE] = _by_reproducibility(scores)
+    found[Purpose.REPRODUCIBLE] = by_reproducibility(scores.ranked)
     found[Purpose.RARE] = _by_rare_classes(scores)
     found[Purpose.MAP] = _as_maps(scores)
     return {name: own for name, own in found.items() if own}
 
 
 def recommended(
-    scores: Scores, ranked: Mapping[str, Ranking], groups: Sequence[RareGroup]
+    scores: Scores,
+    answer: Answer | None,
+    ranked: Mapping[str, Ranking],
+    groups: Sequence[RareGroup],
 ) -> dict[Purpose, Configuration]:
     chosen = {purpose: ranked[purpose].leader for purpose in Purpose if purpose in ranked}
     if Purpose.REPRODUCIBLE in chosen:
         chosen[Purpose.REPRODUCIBLE] = chosen[Purpose.REPRODUCIBLE].whole
-    if groups and not scores.labelled:
+    if answer:
+        chosen[Purpose.ANSWER] = answer.configuration
+    if answer and answer.tree and groups and not scores.labelled:
+        chosen[Purpose.RARE] = answer.configuration
+    elif groups and not scores.labelled:
         held = Counter(c for group in groups for c in group.found_by)
         chosen[Purpose.RARE] = min(
             held, key=lambda c: (-held[c], c.noise_share > MOST_NOISE, c.prototypes)
         )
     if scores.count_estimator and scores.count_estimator.prototypes > 1:
         chosen[Purpose.COUNT] = scores.count_estimator
+    elif (
+        answer
+        and answer.n_clusters > 1
+        and (answer.basis is Basis.BEATS_NULL or answer.configuration.finds_its_count)
+    ):
+        chosen[Purpose.COUNT] = answer.configuration
     return {purpose: chosen[purpose] for purpose in Purpose if purpose in chosen}
 
 
@@ -63,9 +77,9 @@ def at_equal_capacity(scores: Scores) -> Iterator[dict[str, Ranking]]:
             yield {name: own for name, own in found.items() if own}
 
 
-def _by_reproducibility(scores: Scores) -> Ranking | None:
+def by_reproducibility(ranked: Sequence[Configuration]) -> Ranking | None:
     """Only those that were put to the hardest test compete."""
-    entrants = [c for c in scores.ranked if len(c.pairs.runs) and c.noise_share <= MOST_NOISE]
+    entrants = [c for c in ranked if len(c.pairs.runs) and c.noise_share <= MOST_NOISE]
     if not entrants:
         return None
     test = min(entrants, key=lambda c: ease(c.runs)).identity.subsampling
@@ -89,6 +103,7 @@ def _by_rare_classes(scores: Scores) -> Ranking | None:
 
 def _as_maps(scores: Scores) -> Ranking | None:
     maps = [c for c in scores.distinct if c.is_map]
+    maps = maps or [c for c in scores.configurations if c.is_map and c.has_clusters]
     ordered = [c for c in maps if c.estimates["topographic_error"].value <= READABLE_ERROR]
     if not ordered:
         return rank(maps, "topographic_error", lowest=True)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -10,8 +11,8 @@ from reseed import metrics
 from reseed.analysis.runs import Matrices, Measure, Measured
 from reseed.cache import digest
 from reseed.result import Configuration, RareGroup, Scores
+from reseed.result.answer import SMALL, Answer
 from reseed.result.configuration import DISSOLVED, STABLE
-from reseed.result.study import SMALL
 
 LEAST_SIZE = 3
 LEAST_JUDGES = 2
@@ -20,6 +21,31 @@ FITTED_SAMPLES = 1_000  # of each side
 SHRINKAGE = 1e-3
 STRAYS = 0.1  # other samples that may lie among a group, for each of its own, rounded up
 LEAST_MARGIN = 1.0  # standard deviations of the other samples
+
+
+def of_answer(answer: Answer, configurations: Sequence[Configuration]) -> list[RareGroup]:
+    """Its small clusters that are stable and lie apart: the evidence that any split needs."""
+    c, tree, jaccards = answer.configuration, answer.tree, answer.jaccards
+    assert tree
+    assert jaccards is not None
+    is_small = answer.sizes <= SMALL * len(c.partition)
+    typical = np.array([own.typical.partition for own in (c, *configurations)])
+    matches = metrics.recurrence(c.partition, typical).jaccard[1:] >= STABLE
+    return [
+        RareGroup(
+            c,
+            cluster,
+            float(jaccards[cluster]),
+            np.flatnonzero(c.partition == cluster),
+            list(compress(configurations, matches[:, cluster])),
+            cluster,
+        )
+        for cluster in np.flatnonzero(is_small & answer.are_stable & tree.lie_apart).tolist()
+    ]
+
+
+def numbered(groups: list[RareGroup]) -> list[RareGroup]:
+    return [replace(group, number=number) for number, group in enumerate(groups, 1)]
 
 
 def candidates(configurations: Sequence[Configuration]) -> list[RareGroup]:

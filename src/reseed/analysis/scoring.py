@@ -11,7 +11,7 @@ import numpy as np
 from reseed.analysis.replicates import Replicates, ease
 from reseed.analysis.runs import Options, Runs, Source, dates, differing
 from reseed.errors import ReseedError
-from reseed.outputs import Count
+from reseed.outputs import Count, Tree
 from reseed.records import DataRecord, StoredRun
 from reseed.result import Configuration, Scores
 from reseed.result.study import LEAST_CLUSTER_SIZE
@@ -59,6 +59,8 @@ def score(runs: Runs, options: Options) -> Scores:
     distinct = [c for c in ranked if c.subsamples not in ranked]
     reach = {c: len(own.gaps) for c in current if (own := c.typical.output(Count))}
     counter = max(reach, key=lambda c: (reach[c], not c.identity.subsampling), default=None)
+    trees = [c for c in current if c.typical.output(Tree) and not c.identity.subsampling]
+    counter = max(trees, key=lambda c: (c.data.last_read, -len(c.config)), default=counter)
     return Scores(runs.title, runs.data, rare, ordinary, scattered, ranked, distinct, counter)
 
 
@@ -121,7 +123,7 @@ def _without_repeats(stored: Sequence[StoredRun], runs: Runs) -> Iterable[Stored
 
     def fit(run: StoredRun) -> str:
         own = run.identity
-        if run.tags["reseed.format"] != "1" or not run.recipe:
+        if run.tags.get("reseed.format") != "1" or not run.recipe:
             return own.key + run.run_id
         steps = runs.representations[own.representation].preprocessing
         return repr([own.title, own.scattered, run.recipe, dict(steps)])

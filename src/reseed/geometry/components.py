@@ -37,6 +37,14 @@ def principal_axes(rows: CentredRows, gram: np.ndarray | None, count: int) -> np
     return axes
 
 
+def count_above_noise(products: np.ndarray, n_samples: int, n_features: int) -> int:
+    """Gavish and Donoho's threshold for noise of unknown size, given either inner products."""
+    variances = eigh(products, eigvals_only=True)
+    sizes = np.sqrt(variances[variances > NULL_VARIANCE * variances.max()])
+    aspect = min(n_samples, n_features) / max(n_samples, n_features)
+    return int((sizes > np.polyval([0.56, -0.95, 1.82, 1.43], aspect) * np.median(sizes)).sum())
+
+
 def _leading_eigenpairs(
     matrix: np.ndarray | LinearOperator, count: int
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ from sklearn.utils import check_array
 from xxhash import xxh3_64_intdigest
 
 from reseed.cache import Cache, digest
-from reseed.geometry.components import MAX_SCATTER_FEATURES, principal_axes
+from reseed.geometry.components import MAX_SCATTER_FEATURES, count_above_noise, principal_axes
 from reseed.geometry.device import CPU, Device, choose_device
 from reseed.geometry.neighbours import neighbours_from_gram, neighbours_from_rows
 from reseed.geometry.rows import CentredRows, centre_of
@@ -23,6 +23,7 @@ SMALL_GRAM_SAMPLES = 3_000  # 72 MB, affordable however narrow the data is
 MANY_PASSES_GRAM_SAMPLES = 4_000
 MAX_SAMPLES_PER_FEATURE = 16
 FEATURES_PER_AXIS = 3
+MAX_SPECTRUM = 3_000  # rows of a matrix all of whose eigenvalues are computed
 
 
 class Geometry:
@@ -151,12 +152,32 @@ class Geometry:
     @property
     def principal_axes(self) -> np.ndarray:
         """(2, n_features): the two directions of greatest variance."""
+        return self.leading_axes(2)
 
+    def leading_axes(self, count: int) -> np.ndarray:
         def compute() -> np.ndarray:
             wide = self.n_features > min(self.n_samples, MAX_SCATTER_FEATURES)
-            return principal_axes(self.centred, self.gram if wide and self.uses_gram else None, 2)
+            gram = self.gram if wide and self.uses_gram else None
+            return principal_axes(self.centred, gram, count)
 
-        return self.remember("principal axes", compute)
+        return self.remember(f"principal axes {count}", compute)
+
+    @property
+    def n_signal_components(self) -> int:
+        """Those above the noise. A matrix that is large both ways is judged by a part."""
+
+        def compute() -> np.ndarray:
+            rows, shape = self.centred, (self.n_samples, self.n_features)
+            if min(shape) > MAX_SPECTRUM:
+                some = np.random.default_rng(0).permutation(self.n_samples)[:MAX_SPECTRUM]
+                return np.array([self.take(some).n_signal_components])
+            if self.n_features < self.n_samples:
+                return np.array([count_above_noise(rows.scatter(), *shape)])
+            return np.array(
+                [count_above_noise(self.gram if self.uses_gram else rows.gram(), *shape)]
+            )
+
+        return int(self.remember("signal components", compute)[0])
 
     @cached_property
     def leading_features(self) -> np.ndarray:

@@ -49,8 +49,8 @@ def export(
     name
         The experiment, by default the only one.
     config
-        A title such as `"kmeans k=7"`, or a recommendation: `"reproducible"` (the default),
-        `"rare"`, `"map"` or `"count"`.
+        A title such as `"kmeans k=7"`, or a recommendation: `"answer"` (the default),
+        `"reproducible"`, `"rare"`, `"map"` or `"count"`.
     out
         A .csv or .h5ad file, by default in `exports/`; or an AnnData object, whose `obs` is filled.
     model

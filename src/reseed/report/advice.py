@@ -9,11 +9,12 @@ import pandas as pd
 
 from reseed.lattice import READABLE_ERROR
 from reseed.outputs import Count
+from reseed.report import verdict
 from reseed.report.display import class_names, listing, with_interval
 from reseed.result import Configuration, Estimate, Purpose, Ranking, StudyResult
 from reseed.result.estimate import MIN_RUNS
 
-PURPOSES = ("reproducibility", "rare classes", "map", "number of clusters")  # in the CSV file
+PURPOSES = ("answer", "reproducibility", "rare classes", "map", "number of clusters")  # in CSV
 
 
 class Advice(NamedTuple):
@@ -27,7 +28,13 @@ class Advice(NamedTuple):
 
 def advice(study: StudyResult) -> dict[Purpose, Advice]:
     rare = _for_rare_classes(study) if study.labelled else _for_rare_groups(study)
-    found = _for_reproducibility(study), rare, _for_a_map(study), _count(study)
+    found = (
+        _the_clustering(study),
+        _for_reproducibility(study),
+        rare,
+        _for_a_map(study),
+        _count(study),
+    )
     return dict(zip(Purpose, found, strict=True))
 
 
@@ -48,8 +55,17 @@ def export_command(study: StudyResult) -> str:
         return ""
     c = study.focus[0]
     title = c.title.replace(f" [{c.experiment}]", "").replace(f" [{c.sweep}]", "")
+    title = "" if study.answer and c is study.answer.configuration and not c.qualifier else title
     keys = {"name": c.experiment, "config": title, "data": study.selector}
     return shlex.join(["reseed", "export", *(f"{key}={keys[key]}" for key in keys if keys[key])])
+
+
+def _the_clustering(study: StudyResult) -> Advice:
+    if not (own := study.answer):
+        return Advice("none yet", ["To find the clusters and their number: method=auto."])
+    share = np.nan if own.jaccards is None or own.n_clusters < 2 else own.share_in_stable
+    reasons = [*verdict.reasons(study, own)]
+    return Advice(verdict.headline(own), reasons, "share in stable clusters", share)
 
 
 def _for_reproducibility(study: StudyResult) -> Advice:
@@ -69,7 +85,9 @@ def _for_rare_classes(study: StudyResult) -> Advice:
     if not (ranking := study.rankings.get(Purpose.RARE)):
         hint = f"On held-out samples, nothing covers {names} clearly better than by chance."
         return Advice("none", [hint])
-    reasons = [f"It covers {names} {_best(study, ranking)}", *_doubts(ranking)]
+    lost = verdict.lost_classes(ranking.leader, study.rare)
+    reasons = [f"Even this loses {class_names(study, lost)}."] if lost else []
+    reasons += [f"On average over {names}, it does {_best(study, ranking)}", *_doubts(ranking)]
     return _advice(ranking.leader, reasons, "held-out coverage", ranking.estimate)
 
 
@@ -84,9 +102,9 @@ def _best(study: StudyResult, ranking: Ranking) -> str:
 
 def _for_rare_groups(study: StudyResult) -> Advice:
     if not (leader := study.recommended.get(Purpose.RARE)):
-        hint = "No small cluster keeps coming back. More seeds or a larger capacity may show one."
+        hint = "No small cluster both keeps coming back and stands apart from the others."
         return Advice("none found", [hint])
-    held = sum(leader in group.found_by for group in study.groups)
+    held = sum(leader in (group.configuration, *group.found_by) for group in study.groups)
     sizes = listing((f"{len(group.samples):,}" for group in study.groups), 6)
     reason = (
         f"Its typical run has {held} of the {len(study.groups)} small groups that keep coming "
@@ -111,8 +129,12 @@ def _for_a_map(study: StudyResult) -> Advice:
 
 
 def _count(study: StudyResult) -> Advice:
-    if not (c := study.count_estimator):
-        return Advice("not estimated", ["To estimate it: method=gap 'seed=range(5)'."])
+    c, own = study.count_estimator, study.answer
+    if own and (own.tree or (not c and Purpose.COUNT in study.recommended)):
+        number = str(own.n_clusters) if own.n_clusters > 1 else "none found"
+        return Advice(number, ["It is that of the clustering above."], "clusters", own.n_clusters)
+    if not c:
+        return Advice("not estimated", ["To estimate it: method=auto."])
     counts = c.metrics["clusters"].astype(int)
     answer = str(c.prototypes) if c.prototypes > 1 else "none found"
     reasons = list(_count_reasons(c, counts, c.prototypes))
@@ -128,8 +150,8 @@ def _count_reasons(c: Configuration, counts: np.ndarray, count: int) -> Iterator
         yield f"In {agreeing}, {cause if pieces == 1 else 'no valley parts what K-means finds'}."
         return
     spread = f"{len(counts)} seeds give {min(counts)} to {max(counts)}, and this is their median"
-    verdict = spread if np.ptp(counts) else f"{agreeing} give this"
-    yield f"Against structureless data with the same covariance, {verdict}."
+    summary = spread if np.ptp(counts) else f"{agreeing} give this"
+    yield f"Against structureless data with the same covariance, {summary}."
     if pieces > count:
         yield f"K-means cuts them into {pieces} pieces, which join where no valley parts them."
     elif count == len(curve.gaps):

@@ -21,6 +21,7 @@ SCORES = {
     "rare_coverage": "Coverage of the rare classes",
 }
 QUESTIONS = {
+    Purpose.ANSWER: "The clustering",
     Purpose.REPRODUCIBLE: "For reproducibility",
     Purpose.RARE: "For rare classes",
     Purpose.MAP: "For a map",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reseed.report.display import baselines, class_names, listing, plotted, with_interval
-from reseed.result import Ranking, StudyResult
+from reseed.result import Purpose, Ranking, StudyResult
 from reseed.result.estimate import MIN_RUNS
 from reseed.result.study import LEAST_CLUSTER_SIZE, RECOVERED
 
@@ -29,37 +29,32 @@ def findings(study: StudyResult) -> list[Finding]:
 
 
 def _reproducibility(study: StudyResult) -> Iterator[str]:
-    by_ari = study.rankings.get("ari")
-    by_nmi = study.rankings.get("nmi")
-    if not (by_ari and by_nmi):
+    by_ari = study.rankings.get(Purpose.REPRODUCIBLE) or study.rankings.get("ari")
+    if not by_ari:
         yield "No configuration has two runs with clusters. Add seeds: 'seed=range(25)'."
         return
-    yield f"{by_ari.leader.title} has the highest pairwise ARI, {with_interval(by_ari.estimate)}."
+    among = "Of those run on subsamples, " * bool(by_ari.leader.identity.subsampling)
+    highest = f"the highest pairwise ARI, {with_interval(by_ari.estimate)}"
+    yield f"{among}{by_ari.leader.whole.title} has {highest}."
     yield from _verdict(by_ari)
     if lost := [
         index for index in study.rare if by_ari.leader.recovery.coverage[index] < RECOVERED
     ]:
         yield f"Of the rare classes, it does not recover {class_names(study, lost)}."
-    if by_nmi.leader is not by_ari.leader:
-        yield (
-            f"{by_nmi.leader.title} has the highest pairwise NMI, a score that rises by chance "
-            f"with the number of clusters: {with_interval(by_nmi.estimate)}."
-        )
-        yield from _verdict(by_nmi)
     if fixed := dict.fromkeys(c.method for c in study.configurations if c.deterministic):
         yield f"Not ranked, because no seed changes the result: {listing(fixed)}."
 
 
 def _recovery(study: StudyResult) -> Iterator[str]:
-    ranking = study.rankings.get("rare_coverage")
+    ranking = study.rankings.get(Purpose.RARE)
     names = class_names(study, study.rare)
-    if not ranking or ranking.estimate.value == 0:
-        yield f"No ranked configuration gives {names} a cluster of its own."
+    if not ranking:
+        yield f"No ranked configuration covers {names} clearly better than by chance."
         return
     yield (
-        f"{ranking.leader.title} has the highest mean effective coverage of {names}: "
-        f"{with_interval(ranking.estimate)}. On held-out samples it has "
-        f"{ranking.leader.recovery.held_out[study.rare].mean():.3f}, and with shuffled labels "
+        f"{ranking.leader.title} has the highest mean coverage of {names} on held-out samples: "
+        f"{with_interval(ranking.estimate)}. On all samples it has "
+        f"{ranking.leader.recovery.coverage[study.rare].mean():.3f}, and with shuffled labels "
         f"{ranking.leader.recovery.chance[study.rare].mean():.3f}."
     )
     yield from _verdict(ranking)
@@ -154,7 +149,9 @@ def cautions(study: StudyResult) -> Iterator[str]:
             "configurations. The answer and the tables take all."
         )
     counter = study.count_estimator  # for which one cluster is an answer
-    if flagged := [c for c in study.configurations if c.degenerate.any() and c is not counter]:
+    if flagged := [
+        c for c in study.configurations if c.degenerate.any() and c.whole is not counter
+    ]:
         counts = (f"{c.title} ({c.degenerate.sum()} of {len(c.runs)})" for c in flagged)
         yield f"Runs with fewer than two clusters get no agreement score: {listing(counts)}."
     if fine := [

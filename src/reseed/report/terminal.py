@@ -11,7 +11,7 @@ from reseed.records import DataRecord
 from reseed.report import display, subtypes
 from reseed.report.advice import advice
 from reseed.report.findings import reminders
-from reseed.result import StudyResult
+from reseed.result import Purpose, StudyResult
 
 WIDEST_HEADING = 20
 
@@ -42,6 +42,9 @@ def show_answer(study: StudyResult) -> None:
     say(f"\nThe answer for {study.title}", style="bold")
     for purpose, own in advice(study).items():
         say(f"  {display.QUESTIONS[purpose]:<21}{own.answer}")
+        details = own.reasons if purpose is Purpose.ANSWER else []
+        for sentence in details:
+            say(textwrap.indent(textwrap.fill(sentence, max(console.width - 23, 30)), " " * 23))
     if study.subtypes:
         for index, sentence in enumerate(subtypes.verdict(study.subtypes)):
             say(f"  {'' if index else subtypes.QUESTION:<21}{sentence}")

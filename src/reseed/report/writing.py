@@ -16,7 +16,12 @@ TABLES = {
         recommendation,
         *(tables.stability, tables.coverage, tables.classes, tables.cost, tables.pairs),
         *(tables.map_quality, tables.territories),
-        *(cluster_tables.trust, cluster_tables.clusters, cluster_tables.tree),
+        *(
+            cluster_tables.trust,
+            cluster_tables.clusters,
+            cluster_tables.tree,
+            cluster_tables.splits,
+        ),
         *(cluster_tables.rare_groups, cluster_tables.rare_group_samples),
         *(cluster_tables.markers, cluster_tables.panels),
         *(subtype_tables.subtypes, subtype_tables.subtype_samples),

@@ -15,12 +15,12 @@ def clustering(study: StudyResult, wanted: str | None) -> Configuration:
     """By what it is recommended for, by its title, or by words that only its title has."""
     if wanted == Purpose.RARE and study.unknown_classes:
         raise ReseedError(unknown_classes(study))
-    found = matching(study.configurations, wanted or Purpose.REPRODUCIBLE, study.recommended)
-    if wanted is None and len(study.distinct) == 1:
+    found = matching(study.configurations, wanted or Purpose.ANSWER, study.recommended)
+    if wanted is None and found is None and len(study.distinct) == 1:
         (found,) = study.distinct
     if found is None:
         raise not_found(study.configurations, wanted)
-    if not found.has_clusters:
+    if not (found.has_clusters or found is study.recommended.get(Purpose.ANSWER)):
         raise ReseedError(f"{found.title} found fewer than two clusters. Choose another config=.")
     return found
 

@@ -30,7 +30,7 @@ def samples(study: StudyResult, c: Configuration) -> pd.DataFrame:
         name: pd.Series(index=range(len(ids)), dtype=t) for name, t in SAMPLE_COLUMNS.items()
     }
     columns |= spell_out(key, c.partition)
-    columns["rare_group"] = pd.arrays.IntegerArray(groups + 1, mask=groups < 0)
+    columns["rare_group"] = pd.array([*(own.number for own in study.groups), None], "Int64")[groups]
     if own := c.trust:
         columns["consistency"] = own.consistency.round(4)
         columns["consensus"] = spell_out(key, own.consensus)["cluster"]
@@ -118,11 +118,11 @@ def clusters(study: StudyResult) -> pd.DataFrame:
 def rare_groups(study: StudyResult) -> pd.DataFrame:
     """A row per candidate rare group, the best confirmed first."""
     rows = []
-    for number, group in enumerate(study.groups, 1):
+    for group in study.groups:
         alone = np.full(len(study.data.ids), metrics.NOISE)
         alone[group.samples] = 0
         rows.append(
-            {"data": study.title, "group": number, "size": len(group.samples)}
+            {"data": study.title, "group": group.number, "size": len(group.samples)}
             | {"share": len(group.samples) / len(alone), "jaccard": group.jaccard}
             | {"found_by": len(group.found_by), "configuration": group.configuration.title}
             | {"cluster": group.configuration.cluster_names[group.cluster]}
@@ -135,8 +135,8 @@ def rare_groups(study: StudyResult) -> pd.DataFrame:
 def rare_group_samples(study: StudyResult) -> pd.DataFrame:
     """A row per sample of each candidate rare group."""
     return pd.DataFrame(
-        {"data": study.title, "group": number, "id": name}
-        for number, group in enumerate(study.groups, 1)
+        {"data": study.title, "group": group.number, "id": name}
+        for group in study.groups
         for name in study.data.ids[group.samples].tolist()
     )
 
@@ -152,6 +152,26 @@ def tree(study: StudyResult) -> pd.DataFrame:
             names = {"parent": coarse.cluster_names[parent], "child": fine.cluster_names[child]}
             frames.append(pd.DataFrame(columns | names | {"samples": shared}))
     return joined(frames)
+
+
+@with_columns("data split clusters_a clusters_b samples_a samples_b recurrence apart")
+def splits(study: StudyResult) -> pd.DataFrame:
+    """A row per split of the answer's tree, broadest first. Fine ones lie within one cluster."""
+    if not (own := study.answer and study.answer.tree):
+        return pd.DataFrame()
+    sizes, under, rows = np.bincount(own.leaves), own.leaves_under, []
+    for number, split in enumerate(reversed(range(len(own.splits))), 1):
+        sides = dict(zip("ab", (under[node] for node in own.splits[split]), strict=True))
+        rows.append(
+            {"data": study.title, "split": number}
+            | {
+                f"clusters_{s}": " ".join(map(str, np.unique(own.clusters[sides[s]])))
+                for s in sides
+            }
+            | {f"samples_{side}": sizes[leaves].sum() for side, leaves in sides.items()}
+            | {"recurrence": own.split_recurrences[split], "apart": own.splits_apart[split]}
+        )
+    return pd.DataFrame(rows)
 
 
 def markers(study: StudyResult) -> pd.DataFrame:

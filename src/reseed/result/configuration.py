@@ -167,6 +167,10 @@ class Configuration(Frozen):
         return "prototypes" in self.metrics
 
     @property
+    def finds_its_count(self) -> bool:
+        return not (self.has_fixed_capacity or self.is_map)
+
+    @property
     def noise_share(self) -> float:
         return float(self.metrics["noise_share"].mean())
 

@@ -12,6 +12,7 @@ import pandas as pd
 from reseed.frozen import Frozen
 from reseed.python_wording import for_python
 from reseed.records import DataRecord
+from reseed.result.answer import Answer
 from reseed.result.configuration import Configuration
 from reseed.result.estimate import Estimate
 from reseed.result.subtypes import Subtypes
@@ -20,13 +21,13 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 LEAST_CLUSTER_SIZE = 3  # on average, for a configuration to be ranked
-SMALL = 0.05  # the most of the samples that a rare group has
 RECOVERED = 0.5  # the effective coverage from which a class counts as recovered
 
 
 class Purpose(StrEnum):
     """What a configuration can be recommended for, by the word that `config=` takes."""
 
+    ANSWER = "answer"
     REPRODUCIBLE = "reproducible"
     RARE = "rare"
     MAP = "map"
@@ -51,6 +52,7 @@ class RareGroup(Frozen):
     jaccard: float
     samples: np.ndarray
     found_by: Sequence[Configuration]  # those whose typical run has nearly the same cluster
+    number: int = 0  # its cluster's, if that is one of the answer's
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +85,7 @@ class Scores(Frozen):
     scattered: Sequence[Configuration]  # repeats on scattered seeds, for the seed-block check
     ranked: Sequence[Configuration]  # those that may win: not degenerate, nor mere lists of samples
     distinct: Sequence[Configuration]  # the same without those that only subsample another
-    count_estimator: Configuration | None  # of those that estimate it, the one that looked farthest
+    count_estimator: Configuration | None  # one with a tree, or else the one that looked farthest
 
     @property
     def labelled(self) -> bool:
@@ -115,6 +117,7 @@ class StudyResult(Scores):
     >>> result.predict(new_samples)  # doctest: +SKIP
     """
 
+    answer: Answer | None  # None if the runs are too few to choose among
     recommended: Mapping[Purpose, Configuration]
     rankings: Mapping[str, Ranking]  # by purpose, and by score
     at_equal_capacity: Sequence[Mapping[str, Ranking]]  # by score, for each set of rivals
@@ -169,8 +172,8 @@ class StudyResult(Scores):
         Parameters
         ----------
         config
-            A title such as `"kmeans k=7"`, or a recommendation: `"reproducible"` (the default),
-            `"rare"`, `"map"` or `"count"`.
+            A title such as `"kmeans k=7"`, or a recommendation: `"answer"` (the default),
+            `"reproducible"`, `"rare"`, `"map"` or `"count"`.
         """
         from reseed.result import choosing, cluster_tables
 

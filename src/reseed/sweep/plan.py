@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from omegaconf import OmegaConf
 
 from reseed.errors import ReseedError, did_you_mean
-from reseed.sweep import objects
+from reseed.sweep import capacities, objects, train
 from reseed.sweep.arguments import BASE, MAX_RUNS, Axes, literal, render, top
 from reseed.sweep.job import SUBSAMPLING, Job, keys_read, to_dict
 from reseed.sweep.request import COMMANDS_KEYS, Compose, Request
@@ -59,10 +59,14 @@ class Grid(NamedTuple):
         config = OmegaConf.create(self.defaults)
         keys = [key for key in self.axes if key != "seed"]
         for values in product(*(self.axes[key] for key in keys)):
-            overrides = self.choices.copy()
-            for key, value in zip(keys, values, strict=True):
-                OmegaConf.update(config, key, literal(value), merge=False)
-                overrides.append(f"{key}={render(value)}")
+            given, overrides = dict(zip(keys, values, strict=True)), self.choices.copy()
+            later = [key for key in keys if capacities.follows_the_data(key, given[key])]
+            for key in sorted(keys, key=later.__contains__):
+                if key in later:
+                    shared = train.geometry_of(to_dict(config.data, resolve=True), config.device)
+                    given[key] = capacities.capacity(given[key], shared)
+                OmegaConf.update(config, key, literal(given[key]), merge=False)
+                overrides.append(f"{key}={render(given[key])}")
             seeds = self.axes.get("seed", [self.defaults["seed"]])
             for seed, job in zip(seeds, Job.for_seeds(self.method, config, seeds), strict=True):
                 yield Launch(job, [*overrides, f"seed={seed}"])

@@ -47,9 +47,9 @@ class Sweep:
         """Whether every run finished."""
         train.forget()
         request = Request.read(arguments, self.config, self.files, self._compose)
-        launches = plan(request, self._compose)
-        self._check_machines(launches)
         with console.status("Reading the data"):
+            launches = plan(request, self._compose)
+            self._check_machines(launches)
             batches = checked_batches(launches, leave_out_misfits=request.study is not None)
         collecting.require_classes(request.rare, [batch.data for batch in batches])
         for batch in batches:

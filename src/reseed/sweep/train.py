@@ -62,12 +62,20 @@ def train_and_evaluate(job: Job, sweep: str) -> None:
 
 def load(job: Job) -> Dataset:
     """The job's data, which the jobs of one process share. It is what the sweep itself read."""
-    if (settings := json.dumps(job.data)) not in _loaded:
+    return _load(job.data, job.source)
+
+
+def geometry_of(given: dict[str, Any], device: str) -> Geometry:
+    return _geometry(_load(given, None), device)
+
+
+def _load(given: dict[str, Any], source: dict[str, Any] | None) -> Dataset:
+    if (settings := json.dumps(given)) not in _loaded:
         _loaded.clear()
         _geometry.cache_clear()
         disk = Cache.from_environment()
-        found = (job.source and data.reload(job.source, disk)) or data.load(job.data, disk)
-        if job.source and found.source["key"] != job.source["key"]:
+        found = (source and data.reload(source, disk)) or data.load(given, disk)
+        if source and found.source["key"] != source["key"]:
             raise Halt("The data changed while the sweep ran. Run the command again.")
         _loaded[settings] = found
     return _loaded[settings]

@@ -21,9 +21,8 @@ def differences(evidence: Evidence) -> Iterator[Block]:
     yield Text(
         [
             "A leads B only if the 95% interval of the difference, from resampling whole runs, "
-            "lies above zero. Mann-Whitney's p stands beside it, with the rank-biserial effect "
-            "size (1: every value of A exceeds every value of B). Pairs of runs are not "
-            "independent, since each run is in many, so for pairwise scores that p is too small."
+            "lies above zero. The effect size is rank-biserial: at 1, every value of A exceeds "
+            "every value of B."
         ]
     )
     table = table.sort_values("prototypes_a", kind="stable")
@@ -56,7 +55,6 @@ def _comparison_cells(study: StudyResult, table: pd.DataFrame) -> pd.DataFrame:
             ),
             "A – B": display.difference(row),
             "A leads": "too few runs" if np.isnan(row["low"]) else VERDICTS[row["a_beats_b"]],
-            "Mann-Whitney p": "–" if np.isnan(p := row["mann_whitney_p"]) else f"{p:.2g}",
             "Effect size": display.number(row["rank_biserial"], 2),
         }
         for _, row in table.iterrows()

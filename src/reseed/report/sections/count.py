@@ -5,12 +5,20 @@ from functools import partial
 
 from reseed.report.blocks import Block, Evidence, Picture
 from reseed.report.display import plotted
-from reseed.report.figures import clusters, growth
+from reseed.report.figures import clusters, growth, types
 
 
 def number_of_clusters(evidence: Evidence) -> Iterator[Block]:
     study = evidence.study
-    if counter := study.count_estimator:
+    if own := study.answer and study.answer.tree:
+        yield Picture(
+            "From broad types to fine ones",
+            "Each split shows the share of the subsamples that make it too. The numbers in "
+            "brackets are samples. splits.csv has every split, however large the tree.",
+            partial(types.tree, own),
+            "types",
+        )
+    elif counter := study.count_estimator:
         yield Picture(
             "Gap from structureless data",
             "How much better K-means fits the data than Gaussian or uniform data with the same "

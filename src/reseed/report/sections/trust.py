@@ -11,9 +11,9 @@ from reseed.report import display
 from reseed.report.blocks import Block, Evidence, Heading, Picture, Table, Text
 from reseed.report.figures import clusters
 from reseed.result import Configuration
+from reseed.result.answer import SMALL
 from reseed.result.cluster_tables import ladders, pac
 from reseed.result.configuration import DISSOLVED, STABLE
-from reseed.result.study import SMALL
 
 MOST_ROWS, MOST_UNFOLDED = 100, 12
 MOST_TREES = 2

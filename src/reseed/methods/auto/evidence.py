@@ -1,0 +1,109 @@
+"""What speaks for each cluster and each split: that it recurs, and that its sides lie apart."""
+
+from functools import cache
+
+import numpy as np
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import cdist, squareform
+from sklearn.metrics.cluster import contingency_matrix
+
+from reseed.methods.auto import voting
+from reseed.methods.auto.borders import FOLDS, border, dip
+from reseed.methods.auto.views import MOST_FLAT
+from reseed.outputs import Tree
+
+VALLEYS = ((1, 0.25), (1.2, 0.4), (3.5, 0.6))  # evidence and floor: the shallower, the more
+LEAST_DIP = 1.8  # above what the smallest disc can give by being empty
+KEPT_APART = 0.8  # the share of each side that a run must keep from the other
+
+
+class Neighbourhood:
+    """Which clusters are neighbours, and whether they lie apart or grade into each other."""
+
+    def __init__(self, points: np.ndarray, labels: np.ndarray, votes: np.ndarray) -> None:
+        """`votes` are of coarse clusterings, which show what joins what."""
+        order = np.random.default_rng(0).permutation(len(labels))
+        self.sides = [points[order[labels[order] == own]] for own in range(labels.max() + 1)]
+        means = voting.shares(labels).T
+        centres, company = means @ points, means @ voting.ballots(votes)
+        together = (company @ company.T).toarray() / len(votes)
+        distances = cdist(centres, centres)
+        self.remoteness = 1 - together + 0.1 * distances / (distances.max() or 1)
+        np.fill_diagonal(self.remoteness, np.inf)
+        self.are_apart = cache(self._are_apart)
+
+    def lies_apart(self, clusters: list[int], others: list[int]) -> bool:
+        """Judged where the two sets come closest."""
+        between = self.remoteness[np.ix_(clusters, others)]
+        a, b = np.unravel_index(between.argmin(), between.shape)
+        return self.are_apart(*sorted([clusters[a], others[b]]))
+
+    def stand_alone(self) -> np.ndarray:
+        """Each is held against the closest that is not much smaller, such as its own fringe."""
+        sizes, found = np.array([len(side) for side in self.sides]), []
+        for own, size in enumerate(sizes):
+            others = np.delete(np.arange(len(sizes)), own)
+            peers = others[sizes[others] >= min(size / 3, sizes[others].max(initial=0))]
+            found.append(len(peers) > 0 and self.lies_apart([own], peers.tolist()))
+        return np.array(found)
+
+    def _are_apart(self, a: int, b: int) -> bool:
+        smaller, larger = sorted([self.sides[a], self.sides[b]], key=len)
+        if len(smaller) < FOLDS:
+            return False
+        own = border(smaller, larger)
+        if smaller.shape[1] <= MOST_FLAT and dip(smaller, larger) >= LEAST_DIP:
+            return True
+        return any(own.valley >= least and own.floor <= most for least, most in VALLEYS)
+
+
+def dithered(points: np.ndarray) -> np.ndarray:
+    """Counts and flags are spread over their own step, which is no valley."""
+    steps = [np.diff(np.unique(column.round(9))).min(initial=1e9) for column in points.T]
+    noise = np.random.default_rng(0).uniform(-0.5, 0.5, points.shape)
+    return points + noise * np.minimum(steps, np.ptp(points, axis=0))
+
+
+def jaccards(labels: np.ndarray, votes: np.ndarray) -> np.ndarray:
+    """Each cluster's mean Jaccard index with its best match in each run."""
+    tables = (contingency_matrix(labels, run) for run in votes)
+    shared = (own / (own.sum(axis=1)[:, None] + own.sum(axis=0) - own) for own in tables)
+    return np.mean([own.max(axis=1) for own in shared], axis=0)
+
+
+def tree(points: np.ndarray, labels: np.ndarray, votes: np.ndarray, level: int) -> Tree:
+    """`votes` is (n_levels, n_runs, n_samples), finest first, and `labels` came from `level`."""
+    leaves, every_vote = labels.copy(), votes.reshape(-1, len(labels))
+    for cluster in range(labels.max() + 1):
+        inside = labels == cluster
+        leaves[inside] = leaves.max() + 1 + voting.consensus(votes[0][:, inside])
+    leaves = voting.by_size(leaves)
+    cluster_of = labels[np.unique(leaves, return_index=True)[1]]
+    near = Neighbourhood(points, leaves, every_vote)
+    # The leaves of one cluster join before any two clusters do.
+    distances = squareform(near.remoteness + 2 * (cluster_of[:, None] != cluster_of), checks=False)
+    children = linkage(distances, "average")[:, :2] if len(distances) else np.zeros((0, 2))
+
+    below = [[leaf] for leaf in range(len(cluster_of))]
+    recurrences, apart = [], []
+    tables = {at: [contingency_matrix(leaves, run) for run in votes[at]] for at in {0, level}}
+    for a, b in children.astype(int):
+        below.append(below[a] + below[b])
+        at = level if np.ptp(cluster_of[below[-1]]) else 0
+        recurrences.append(np.mean([_parts(own[below[a]], own[below[b]]) for own in tables[at]]))
+        apart.append(near.lies_apart(below[a], below[b]))
+    return Tree(
+        leaves,
+        cluster_of,
+        children.astype(np.int32),
+        np.array(recurrences),
+        np.array(apart, bool),
+        jaccards(labels, votes[level]),
+        Neighbourhood(points, labels, every_vote).stand_alone(),
+    )
+
+
+def _parts(a: np.ndarray, b: np.ndarray) -> bool:
+    """Whether a run keeps two sets of leaves apart, given their samples in each of its clusters."""
+    a, b = a.sum(axis=0) / a.sum(), b.sum(axis=0) / b.sum()
+    return bool(min(a[a > b].sum(), b[b > a].sum()) >= KEPT_APART)
