@@ -14,6 +14,7 @@ SMALL = {
     "SuperSOM": {"n_clusters": 3, "n_init": 2, "grid": 3, "steps": 200},
     "Consensus": {"n_clusters": 3, "n_runs": 3},
     "GapKMeans": {"max_k": 4},
+    "AutoCluster": {"n_subsamples": 3},
     "GMM": {"n_components": 3},
     "Spectral": {"n_clusters": 5, "n_neighbors": 6},
     "Leiden": {"n_clusters": 3, "n_neighbors": 5},

@@ -46,7 +46,8 @@ def test_equal_seeds_agree_and_different_seeds_differ(estimator):
 
     def result(seed):  # a method that counts clusters finds one here with every seed
         model = seeded(estimator, seed).fit(X)
-        return [*model.labels_, *getattr(model, "gaps_", ())]
+        counted = [own for own in model.outputs() if not isinstance(own, Map)]
+        return [model.labels_.tolist(), *(own.tolist() for own in to_arrays(counted).values())]
 
     first, again, *others = map(result, [0, 0, 1, 2, 3, 4])
     assert first == again
@@ -74,7 +75,8 @@ def test_a_model_outlives_its_data(estimator):
     assert_array_equal(model.predict(X), model.labels_)
 
     saved = pickle.dumps(seeded(estimator, 0).fit(reseed.Geometry(X)))
-    assert len(saved) < X.nbytes / 2
+    coordinates = 8 * len(X) * getattr(model, "n_components_", 0)  # to find the nearest sample
+    assert len(saved) - coordinates < X.nbytes / 2
     assert_array_equal(pickle.loads(saved).predict(X), model.labels_)
 
 

@@ -109,3 +109,36 @@ def test_markers_are_genes_and_outlive_the_data(work, monkeypatch, tmp_path):
     work.call("report config=som_batch data.path=moved.csv")
     assert work.table("markers", "cohort")["groups"][0].endswith("toroidal=true")
     assert "'config=kmeans k=4'" in work.call("report config=gmm", status=2).err
+
+
+def test_quick_follows_the_data_and_a_plain_export_gives_the_answer(work):
+    rng, groups = np.random.default_rng(0), np.repeat([0, 1, 2], [120, 73, 7])
+    write(work, rng.normal(size=(200, 8)) + 12 * np.eye(8)[groups])
+    shown = work.call(f"run study=quick method=auto,gmm {DATA} data.scale=false").out
+    assert "3 clusters, which are reliable" in shown
+    assert "gmm k=3" in shown
+    assert answers(work)["number of clusters"] == "3"
+    work.call("export out=clusters.csv")
+    exported = pd.read_csv(work.folder / "clusters.csv")
+    assert_array_equal(exported["cluster"], groups)
+    assert_array_equal(exported["rare_group"].fillna(-1), np.where(groups == 2, 2, -1))
+    assert work.table("splits", "cohort")["apart"][:2].all()
+
+
+def test_no_clusters_is_an_answer_that_can_be_exported(work):
+    write(work, np.random.default_rng(0).normal(size=(100, 5)))
+    work.call(f"run method=auto {DATA}")
+    assert "No clusters" in work.call("report").out
+    work.call("export out=clusters.csv")
+    assert set(pd.read_csv(work.folder / "clusters.csv")["cluster"]) == {0}
+
+
+def test_a_near_trivial_partition_is_never_the_answer(work):
+    X = np.random.default_rng(0).normal(size=(200, 10))
+    X[:4] += 50
+    write(work, X)
+    sweep = "method=kmeans k=2,9 subsample=1,0.8 'seed=range(4)'"
+    work.call(f"run -m {sweep} {DATA} data.scale=false")
+    work.call("report")
+    assert answers(work)["reproducibility"] == "kmeans k=2"
+    assert answers(work)["answer"] == "Nothing here is reliable: the best guess has 9 clusters"

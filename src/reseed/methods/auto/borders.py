@@ -93,11 +93,10 @@ def _profile(on_a: np.ndarray, on_b: np.ndarray) -> tuple[float, float, float, f
         return 0.0, 0.0, 0.0, 1.0
     places, grid = (np.concatenate((on_a, on_b)) - a[1]) / gap, np.linspace(-0.25, 1.25, 31)
     density = np.full(len(grid), 0.3)  # so that an empty valley is no proof by itself
-    for index, middle in enumerate(grid):
-        for place in places:
-            offset = (place - middle) / BANDWIDTH
-            if abs(offset) < 4:
-                density[index] += np.exp(-(offset**2) / 2)
+    for place in places:
+        first = np.searchsorted(grid, place - 4 * BANDWIDTH)
+        for index in range(first, np.searchsorted(grid, place + 4 * BANDWIDTH)):
+            density[index] += np.exp(-(((place - grid[index]) / BANDWIDTH) ** 2) / 2)
     valley, floor = 0.0, 1.0
     for index, low in enumerate(density):
         peak = min(density[: index + 1].max(), density[index:].max())

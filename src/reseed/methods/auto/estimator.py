@@ -17,7 +17,7 @@ SUBSAMPLE = 0.8
 LEVELS = np.exp([0.75, 0.9, 1.05, 1.2, 1.35, 1.7])
 FLAT_LEVELS = np.array([1.2, 1.4, 1.65, 1.9, 2.5])
 PRICE_OF_DETAIL = 0.01  # the agreement, in ARI, that one finer level is worth
-LEAST_JACCARD = 0.75
+STABLE, DISSOLVED = 0.75, 0.5  # mean Jaccard indices
 MOST_BY_CHANCE = 4  # clusters that recur in one cloud, as its ends and corners do
 
 
@@ -119,8 +119,9 @@ class AutoCluster(Clusterer):
 
         level, points = max(found, key=merit), evidence.dithered(views[0].points)
         tree = evidence.tree(points, found[level], votes, level)
-        recur = tree.jaccards >= LEAST_JACCARD
-        is_real = (recur & tree.lie_apart).any() or recur.sum() > MOST_BY_CHANCE
+        recur = tree.jaccards >= STABLE
+        plausible = recur | (tree.lie_apart & (tree.jaccards >= DISSOLVED))
+        is_real = (recur & tree.lie_apart).any() or plausible.sum() > MOST_BY_CHANCE
         return tree if is_real else tree.as_one_cluster()
 
 

@@ -79,7 +79,7 @@ def tree(points: np.ndarray, labels: np.ndarray, votes: np.ndarray, level: int) 
         leaves[inside] = leaves.max() + 1 + voting.consensus(votes[0][:, inside])
     leaves = voting.by_size(leaves)
     cluster_of = labels[np.unique(leaves, return_index=True)[1]]
-    near = Neighbourhood(points, leaves, every_vote)
+    near, clusters = (Neighbourhood(points, own, every_vote) for own in (leaves, labels))
     # The leaves of one cluster join before any two clusters do.
     distances = squareform(near.remoteness + 2 * (cluster_of[:, None] != cluster_of), checks=False)
     children = linkage(distances, "average")[:, :2] if len(distances) else np.zeros((0, 2))
@@ -89,9 +89,13 @@ def tree(points: np.ndarray, labels: np.ndarray, votes: np.ndarray, level: int) 
     tables = {at: [contingency_matrix(leaves, run) for run in votes[at]] for at in {0, level}}
     for a, b in children.astype(int):
         below.append(below[a] + below[b])
-        at = level if np.ptp(cluster_of[below[-1]]) else 0
+        is_above = np.ptp(cluster_of[below[-1]]) > 0
+        at = level if is_above else 0
         recurrences.append(np.mean([_parts(own[below[a]], own[below[b]]) for own in tables[at]]))
-        apart.append(near.lies_apart(below[a], below[b]))
+        sides = [np.unique(cluster_of[below[node]]).tolist() for node in (a, b)]
+        apart.append(
+            clusters.lies_apart(*sides) if is_above else near.lies_apart(below[a], below[b])
+        )
     return Tree(
         leaves,
         cluster_of,
@@ -99,7 +103,7 @@ def tree(points: np.ndarray, labels: np.ndarray, votes: np.ndarray, level: int) 
         np.array(recurrences),
         np.array(apart, bool),
         jaccards(labels, votes[level]),
-        Neighbourhood(points, labels, every_vote).stand_alone(),
+        clusters.stand_alone(),
     )
 
 

@@ -1,6 +1,7 @@
 """One subsample's clusterings: its graph is cut into many pieces, and the pieces are joined."""
 
 import heapq
+import math
 import random
 from collections.abc import Callable, Iterator, Sequence
 
@@ -10,6 +11,7 @@ from scipy.sparse import csr_array, triu
 from reseed.methods.auto.borders import FOLDS
 
 WEAK_LINK = 0.2  # of a group's strongest: it belongs with a closer neighbour, or with none
+GROWTH = 1.1
 
 Measure = Callable[[np.ndarray, np.ndarray], float]
 
@@ -38,6 +40,7 @@ class Groups:
         between = (members @ graph @ members.T).tocoo()
         self.rows = dict(enumerate(np.split(members.indices, members.indptr[1:-1])))
         self.volumes = between.sum(axis=1).tolist()
+        self.cores = [*self.rows]  # the piece from which each group has grown
         self.links: dict[int, dict[int, float]] = {group: {} for group in self.rows}
         for a, b, weight in zip(
             *(own.tolist() for own in (*between.coords, between.data)), strict=True
@@ -47,7 +50,7 @@ class Groups:
 
     def ever_coarser(self, measure: Measure, levels: Sequence[float]) -> Iterator[np.ndarray]:
         """At each level, neighbours that `measure` less are joined, the best linked first."""
-        known: dict[tuple[int, int], float] = {}
+        known: dict[tuple[int, ...], float] = {}
         for level in levels:
             queue = sorted(self._entry(a, b) for a in self.links for b in self.links[a] if a < b)
             while queue:
@@ -56,10 +59,12 @@ class Groups:
                     continue
                 if self.links[a][b] < WEAK_LINK * max(self.links[a].values()):
                     continue
-                if (a, b) not in known:
+                # A large group that has gained a few samples is not measured again.
+                pair = a, self.cores[b], int(math.log(len(self.rows[b]), GROWTH))
+                if pair not in known:
                     sides = self.points[self.rows[a]], self.points[self.rows[b]]
-                    known[a, b] = measure(*sides) if len(sides[0]) >= FOLDS else -np.inf
-                if known[a, b] < level:
+                    known[pair] = measure(*sides) if len(sides[0]) >= FOLDS else -np.inf
+                if known[pair] < level:
                     joined = self._join(a, b)
                     for other in self.links[joined]:
                         heapq.heappush(queue, self._entry(joined, other))
@@ -75,6 +80,7 @@ class Groups:
 
     def _join(self, a: int, b: int) -> int:
         joined = len(self.volumes)
+        self.cores.append(self.cores[b])
         self.volumes.append(self.volumes[a] + self.volumes[b])
         self.rows[joined] = np.sort(np.concatenate([self.rows.pop(a), self.rows.pop(b)]))
         own = self.links[joined] = {}

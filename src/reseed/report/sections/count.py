@@ -13,8 +13,9 @@ def number_of_clusters(evidence: Evidence) -> Iterator[Block]:
     if own := study.answer and study.answer.tree:
         yield Picture(
             "From broad types to fine ones",
-            "Each split shows the share of the subsamples that make it too. The numbers in "
-            "brackets are samples. splits.csv has every split, however large the tree.",
+            "Each split shows the share of the subsamples that make it too: within a cluster, "
+            "when they are asked for finer types. The numbers in brackets are samples. splits.csv "
+            "has every split, however large the tree.",
             partial(types.tree, own),
             "types",
         )

@@ -1,0 +1,70 @@
+"""One clustering, with no number of clusters."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.cluster.hierarchy import fcluster, linkage
+from sklearn.datasets import make_blobs, make_circles
+from sklearn.metrics import adjusted_rand_score
+
+from reseed import AutoCluster
+from reseed.methods.auto import borders, voting
+
+
+def fit(X):
+    return AutoCluster(random_state=0).fit(X)
+
+
+@pytest.mark.parametrize("sizes", [[4990, 10], [1000, 995, 5]])
+def test_a_few_samples_among_thousands_are_a_cluster(sizes):
+    groups = np.repeat(range(len(sizes)), sizes)
+    X = np.random.default_rng(0).normal(size=(len(groups), 10)) + 7 * np.eye(10)[groups]
+    assert_array_equal(fit(X).labels_, groups)
+
+
+@pytest.mark.parametrize("kind", ["normal", "uniform", "lognormal", "poisson"])
+@pytest.mark.parametrize("shape", [(300, 2), (400, 8), (60, 300)])
+def test_one_cloud_is_one_cluster(kind, shape):
+    assert fit(getattr(np.random.default_rng(0), kind)(size=shape)).n_clusters_ == 1
+
+
+def test_rings_are_not_cut_along_straight_lines():
+    X, rings = make_circles(600, noise=0.04, factor=0.4, random_state=0)
+    assert adjusted_rand_score(rings, fit(X).labels_) == 1
+
+
+def test_thirty_samples_their_copies_and_new_ones():
+    X, groups = make_blobs(60, 400, centers=2, cluster_std=10, random_state=0)
+    model = fit(X[:30])
+    assert adjusted_rand_score(groups, model.predict(X)) == 1
+    assert_array_equal(fit(np.tile(X[:30], (9, 1))).labels_, np.tile(model.labels_, 9))
+
+
+def test_the_tree_has_broad_types_above_the_clusters():
+    groups = np.repeat(range(4), [130, 110, 90, 70])
+    X = np.random.default_rng(0).normal(size=(400, 8)) + 9 * np.eye(8)[groups]
+    X[:, 7] += 25 * (groups > 1)
+    tree = fit(X).tree_
+    assert_array_equal(tree.labels, groups)
+    assert adjusted_rand_score(groups > 1, tree.cut(2)) == 1
+    assert adjusted_rand_score(groups, tree.cut(4)) == 1
+    assert tree.splits_apart[-3:].all()
+    assert (tree.split_recurrences[-3:] == 1).all()
+    assert not tree.splits_apart[:-3].any()
+
+
+def test_the_consensus_is_average_linkage_of_the_votes():
+    rng, groups = np.random.default_rng(0), np.repeat(range(5), 30)
+    votes = np.where(rng.random((25, 150)) < 0.12, rng.integers(5, size=(25, 150)), groups)
+    votes[:15] = np.minimum(votes[:15], 3)
+    plain = fcluster(linkage(votes.T, "average", "hamming"), 0.5, "distance")
+    assert np.bincount(plain)[1:].min() >= voting.LEAST_SIZE
+    assert adjusted_rand_score(plain, voting.consensus(votes)) == 1
+
+
+def test_each_folds_moments_are_those_of_the_other_rows():
+    rows = np.random.default_rng(0).normal(5, size=(20, 4))
+    for fold, (mean, covariance) in enumerate(zip(*borders._without_each_fold(rows), strict=True)):
+        others = rows[np.arange(20) % borders.FOLDS != fold]
+        assert_allclose(mean, others.mean(axis=0))
+        assert_allclose(covariance, np.cov(others.T, bias=True))
