@@ -42,7 +42,7 @@ def configuration(partitions, key=0):
 
 
 def answers(result):
-    return [own.answer for own in advice(result).values()]
+    return [own.answer for own in advice(result).values()][1:]
 
 
 def noisy(runs, most, seed=0, truth=LABELS):

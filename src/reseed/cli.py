@@ -57,7 +57,8 @@ def export(arguments: list[str]) -> None:
     result = export(**given)
     clusters = result.clusters["cluster"].dropna()
     count = clusters[clusters.astype(str) != "-1"].nunique()
-    say(f"{result.configuration}: {len(clusters):,} samples in {count:,} clusters.", style="bold")
+    counted = f"{len(clusters):,} samples in {count:,} cluster{'s' * (count != 1)}"
+    say(f"{result.configuration}: {counted}.", style="bold")
     say("\n".join([*result.notes, f"\nClusters: {result.path}"]))
     if result.model:
         say(f"Model:    {result.model}")

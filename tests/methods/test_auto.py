@@ -68,3 +68,10 @@ def test_each_folds_moments_are_those_of_the_other_rows():
         others = rows[np.arange(20) % borders.FOLDS != fold]
         assert_allclose(mean, others.mean(axis=0))
         assert_allclose(covariance, np.cov(others.T, bias=True))
+
+
+def test_groups_made_of_copies_are_found():
+    rng, groups = np.random.default_rng(0), np.repeat(range(3), [60, 50, 40])
+    assert_array_equal(fit(rng.normal(size=(3, 10))[groups]).labels_, groups)
+    flags = (groups[:, None] > 0) ^ (rng.random((150, 8)) < 0.01)
+    assert adjusted_rand_score(groups > 0, fit(flags).labels_) == 1

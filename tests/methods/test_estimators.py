@@ -42,7 +42,7 @@ def test_outputs_come_back_from_their_arrays(estimator):
 
 @every_method
 def test_equal_seeds_agree_and_different_seeds_differ(estimator):
-    X = np.random.default_rng(0).uniform(size=(150, 3))
+    X = np.random.default_rng(0).uniform(size=(150, 4))
 
     def result(seed):  # a method that counts clusters finds one here with every seed
         model = seeded(estimator, seed).fit(X)

@@ -35,7 +35,12 @@ def test_a_store_in_format_1_gives_its_report_and_its_sweeps_add_no_run(released
     Path("cohort.csv").rename("away.csv")
     released.call("report name=cohort")
     for name, before in tables.items():
-        assert_kept(before.drop(columns="reasons", errors="ignore"), released.table(name, "cohort"))
+        both = [before.drop(columns="reasons", errors="ignore"), released.table(name, "cohort")]
+        if "groups" in before:  # the answer's now come first
+            both = [own.sort_values("groups", kind="stable", ignore_index=True) for own in both]
+        if name == "recommendation":
+            both[1] = both[1].query("purpose != 'answer'").reset_index(drop=True)
+        assert_kept(*both)
     found = [reseed.load("steps", title).stability["ari_mean"].item() for title in steps["data"]]
     assert found == pytest.approx(steps["ari_mean"].tolist())
 

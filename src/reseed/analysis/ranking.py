@@ -89,10 +89,10 @@ def by_reproducibility(ranked: Sequence[Configuration]) -> Ranking | None:
 def _by_rare_classes(scores: Scores) -> Ranking | None:
     """The leader must beat its own score on shuffled labels, unless it is plainly beyond them."""
     found, labels, rare = rank(scores.distinct, "rare_held_out"), scores.data.labels, scores.rare
-    if found is None or labels is None:
+    if found is None or labels is None or labels.max() == 0:
         return None
     held_out, rng = found.estimate.value, np.random.default_rng(0)
-    if held_out > max(0.5, found.leader.recovery.chance[rare].mean()) or labels.max() == 0:
+    if held_out > max(0.5, found.leader.recovery.chance[rare].mean()):
         return found
     for _ in range(SHUFFLES):
         by_chance = metrics.Classes(rng.permutation(labels)).held_out(found.leader.partition[None])

@@ -115,6 +115,8 @@ def export(
 def _about(c: Configuration) -> str:
     seed = c.typical.run.identity.seed
     run = f"seed {seed}, the most typical of {len(c.runs)}" if len(c.runs) > 1 else "its only run"
+    if not c.has_clusters:
+        return "It found no clusters, so all the samples are in cluster 0."
     if not c.trust:
         return f"The clusters are those of {run}. For consistency, add seeds or subsample=0.8."
     return f"The clusters are those of {run}. Consistency is over {c.trust.against}."

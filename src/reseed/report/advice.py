@@ -50,8 +50,8 @@ def recommendation(study: StudyResult) -> pd.DataFrame:
 
 
 def export_command(study: StudyResult) -> str:
-    """For the first configuration in focus, if there is one."""
-    if not study.focus:
+    """For the first configuration in focus, if there are clusters."""
+    if not study.focus or (study.answer and study.answer.n_clusters < 2):
         return ""
     c = study.focus[0]
     title = c.title.replace(f" [{c.experiment}]", "").replace(f" [{c.sweep}]", "")

@@ -33,13 +33,15 @@ def reasons(study: StudyResult, answer: Answer) -> Iterator[str]:
     c = answer.configuration
     if answer.verdict is Verdict.NO_CLUSTERS:
         yield f"{c.title} finds no part that keeps coming back and lies apart from the rest."
+        if others := np.count_nonzero(~c.degenerate):
+            yield f"That is in doubt: {others} of its {len(c.runs)} seeds found clusters."
         return
     yield ORIGINS[answer.basis].format(c.title)
-    sizes = sorted(answer.sizes[answer.sizes > 0], reverse=True)
+    sizes = answer.sizes[answer.sizes > 0]
     yield f"Their sizes are {listing((f'{size:,}' for size in sizes), MOST_LISTED)}."
     yield from _stability(answer)
     if rare := [group.cluster for group in study.groups if group.configuration is c]:
-        yield f"Rare, stable and confirmed: {_clusters(c, sorted(rare))}."
+        yield f"Rare and stable: {_clusters(c, sorted(rare))}."
     if lost := lost_classes(c, study.data.by_size):
         yield f"Of the labelled classes, it loses {class_names(study, lost)}."
 

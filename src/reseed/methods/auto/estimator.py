@@ -17,8 +17,7 @@ SUBSAMPLE = 0.8
 LEVELS = np.exp([0.75, 0.9, 1.05, 1.2, 1.35, 1.7])
 FLAT_LEVELS = np.array([1.2, 1.4, 1.65, 1.9, 2.5])
 PRICE_OF_DETAIL = 0.01  # the agreement, in ARI, that one finer level is worth
-STABLE, DISSOLVED = 0.75, 0.5  # mean Jaccard indices
-MOST_BY_CHANCE = 4  # clusters that recur in one cloud, as its ends and corners do
+MOST_COPIES = 0.15  # of the samples: a commoner profile is a peak of discrete data
 
 
 class AutoCluster(Clusterer):
@@ -28,7 +27,8 @@ class AutoCluster(Clusterer):
     joined unless they are distinct. Subsamples vote, at several levels of strictness, and the
     level on which they agree best stands. If no cluster both recurs and lies apart from its
     neighbour, all samples form one cluster. Data of over 50 features is first reduced to the
-    principal components that stand above its noise. Copies of a sample count once.
+    principal components that stand above its noise. Copies of a sample count once, unless
+    one profile makes up much of the data.
 
     Parameters
     ----------
@@ -93,14 +93,21 @@ class AutoCluster(Clusterer):
         require_count("n_subsamples", self.n_subsamples, 1000)
 
     def _fit(self, geometry: Geometry) -> None:
-        distinct, of_sample = np.unique(geometry.first_copies, return_inverse=True)
+        distinct, of_sample, copies = np.unique(
+            geometry.first_copies, return_inverse=True, return_counts=True
+        )
         has_copies = len(distinct) < geometry.n_samples
         self._projection = Projection.of(geometry.take(distinct) if has_copies else geometry)
         self._scores, self.n_components_ = self._project(geometry.X), len(self._projection.axes)
-        if len(distinct) < 2 * voting.LEAST_SIZE:
-            tree = Tree.of_one_cluster(len(distinct))
+        scores = self._scores[distinct]
+        if len(distinct) > 1 and copies.max() > max(
+            MOST_COPIES * len(of_sample), voting.LEAST_SIZE
+        ):
+            scores, of_sample = evidence.dithered(self._scores), np.arange(len(of_sample))
+        if len(scores) < 2 * voting.LEAST_SIZE:
+            tree = Tree.of_one_cluster(len(scores))
         else:
-            tree = self._tree(self._projection.views(self._scores[distinct]))
+            tree = self._tree(self._projection.views(scores))
         self.tree_ = tree.of_samples(of_sample)
         self.labels_, self.n_clusters_ = self.tree_.labels, len(tree.jaccards)
 
@@ -119,10 +126,7 @@ class AutoCluster(Clusterer):
 
         level, points = max(found, key=merit), evidence.dithered(views[0].points)
         tree = evidence.tree(points, found[level], votes, level)
-        recur = tree.jaccards >= STABLE
-        plausible = recur | (tree.lie_apart & (tree.jaccards >= DISSOLVED))
-        is_real = (recur & tree.lie_apart).any() or plausible.sum() > MOST_BY_CHANCE
-        return tree if is_real else tree.as_one_cluster()
+        return tree if evidence.shows_clusters(tree) else tree.as_one_cluster()
 
 
 def _vote(view: View, seed: int) -> np.ndarray:

@@ -14,6 +14,8 @@ from reseed.outputs import Tree
 
 VALLEYS = ((1, 0.25), (1.2, 0.4), (3.5, 0.6))  # evidence and floor: the shallower, the more
 LEAST_DIP = 1.8  # above what the smallest disc can give by being empty
+STABLE, LIKELY, DISSOLVED = 0.75, 0.65, 0.5  # mean Jaccard indices
+MOST_BY_CHANCE = 4  # clusters that recur in one cloud, as its ends and corners do
 KEPT_APART = 0.8  # the share of each side that a run must keep from the other
 
 
@@ -55,6 +57,17 @@ class Neighbourhood:
         if smaller.shape[1] <= MOST_FLAT and dip(smaller, larger) >= LEAST_DIP:
             return True
         return any(own.valley >= least and own.floor <= most for least, most in VALLEYS)
+
+
+def shows_clusters(own: Tree) -> bool:
+    """It takes one firm cluster, one firm split, or more likely ones than chance would give."""
+    above = slice(len(own.splits) - len(own.jaccards) + 1, None)
+    likely = own.jaccards >= np.where(own.lie_apart, DISSOLVED, LIKELY)
+    return bool(
+        (own.lie_apart & (own.jaccards >= STABLE)).any()
+        or (own.splits_apart & (own.split_recurrences == 1))[above].any()
+        or likely.sum() > MOST_BY_CHANCE
+    )
 
 
 def dithered(points: np.ndarray) -> np.ndarray:

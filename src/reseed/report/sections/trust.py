@@ -36,8 +36,8 @@ def rare_groups(evidence: Evidence) -> Iterator[Block]:
     }
     yield Table(
         "Candidate rare groups",
-        f"Clusters of at most {SMALL:.0%} of the samples that keep coming back, first those that "
-        "most configurations have. The labels had no part in finding them. Their samples are in "
+        f"Clusters of at most {SMALL:.0%} of the samples that keep coming back. "
+        "The labels had no part in finding them. Their samples are in "
         f"rare_group_samples.csv.{_cut(len(study.groups))}",
         pd.DataFrame(cells),
         "rare_groups",
