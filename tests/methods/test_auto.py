@@ -8,7 +8,7 @@ from sklearn.datasets import make_blobs, make_circles
 from sklearn.metrics import adjusted_rand_score
 
 from reseed import AutoCluster
-from reseed.methods.auto import borders, voting
+from reseed.methods.auto import borders, evidence, voting
 
 
 def fit(X):
@@ -26,6 +26,13 @@ def test_a_few_samples_among_thousands_are_a_cluster(sizes):
 @pytest.mark.parametrize("shape", [(300, 2), (400, 8), (60, 300)])
 def test_one_cloud_is_one_cluster(kind, shape):
     assert fit(getattr(np.random.default_rng(0), kind)(size=shape)).n_clusters_ == 1
+
+
+def test_the_steps_between_logged_counts_are_no_valleys():
+    logged = np.log1p(np.random.default_rng(0).poisson(4, (3000, 1)))
+    for values, has_valley in (logged, True), (evidence.dithered(logged), False):
+        sides = values[logged[:, 0] == 0], values[logged[:, 0] > 0]
+        assert (borders.border(*sides).valley > 1) == has_valley
 
 
 def test_rings_are_not_cut_along_straight_lines():

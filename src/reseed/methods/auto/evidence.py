@@ -71,10 +71,17 @@ def shows_clusters(own: Tree) -> bool:
 
 
 def dithered(points: np.ndarray) -> np.ndarray:
-    """Counts and flags are spread over their own step, which is no valley."""
-    steps = [np.diff(np.unique(column.round(9))).min(initial=1e9) for column in points.T]
-    noise = np.random.default_rng(0).uniform(-0.5, 0.5, points.shape)
-    return points + noise * np.minimum(steps, np.ptp(points, axis=0))
+    """Values that repeat, as counts and flags do, are spread halfway to the next ones.
+
+    The steps between them are no valleys.
+    """
+    rng, spread = np.random.default_rng(0), points.copy()
+    for column in spread.T:
+        values, own, counts = np.unique(column.round(9), return_inverse=True, return_counts=True)
+        if len(values) > 1:
+            steps = np.pad(np.diff(values), 1, "edge") / 2
+            column += rng.uniform(-steps[own], steps[own + 1]) * (counts[own] > 1)
+    return spread
 
 
 def jaccards(labels: np.ndarray, votes: np.ndarray) -> np.ndarray:
