@@ -126,7 +126,8 @@ class AutoCluster(Clusterer):
 
         level, points = max(found, key=merit), evidence.dithered(views[0].points)
         tree = evidence.tree(points, found[level], votes, level)
-        return tree if evidence.shows_clusters(tree) else tree.as_one_cluster()
+        is_real = evidence.shows_clusters(tree, is_flat=views[0].is_flat)
+        return tree if is_real else tree.as_one_cluster()
 
 
 def _vote(view: View, seed: int) -> np.ndarray:

@@ -59,13 +59,16 @@ class Neighbourhood:
         return any(own.valley >= least and own.floor <= most for least, most in VALLEYS)
 
 
-def shows_clusters(own: Tree) -> bool:
-    """It takes one firm cluster, one firm split, or more likely ones than chance would give."""
+def shows_clusters(own: Tree, *, is_flat: bool) -> bool:
+    """It takes one firm cluster, or more likely ones than chance would give.
+
+    In few dimensions a group often falls into pieces, so there one firm split will do.
+    """
     above = slice(len(own.splits) - len(own.jaccards) + 1, None)
     likely = own.jaccards >= np.where(own.lie_apart, DISSOLVED, LIKELY)
     return bool(
         (own.lie_apart & (own.jaccards >= STABLE)).any()
-        or (own.splits_apart & (own.split_recurrences == 1))[above].any()
+        or (is_flat and (own.splits_apart & (own.split_recurrences == 1))[above].any())
         or likely.sum() > MOST_BY_CHANCE
     )
 
