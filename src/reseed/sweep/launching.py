@@ -10,8 +10,8 @@ from hydra.core.plugins import Plugins
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig, OmegaConf
 
+from reseed.console import console, say
 from reseed.errors import Halt, ReseedError
-from reseed.report.terminal import console, say
 from reseed.sweep import workers
 from reseed.sweep.arguments import render
 from reseed.sweep.packs import Pack, dealt, in_turn

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from reseed.cache import digest
 from reseed.errors import Halt, ReseedError
-from reseed.sweep import workers
+from reseed.sweep import processes
 from reseed.sweep.job import Job
 from reseed.sweep.time_limits import Overrun, until_the_queue_stops_it
 
@@ -62,7 +62,7 @@ class Pack:
         pack = json.loads(self.file.read_text())
         sys.path += [folder for folder in pack["path"] if folder not in sys.path]
         if pack["parent"] and pack["parent"] != os.getpid():
-            workers.serve(pack["parent"])
+            processes.serve(pack["parent"])
         try:
             with until_the_queue_stops_it() if pack["queued"] else nullcontext():
                 self._outcomes.touch()

@@ -18,7 +18,7 @@ from joblib.externals.loky.backend import get_context
 from joblib.externals.loky.backend.utils import kill_process_tree
 
 from reseed.errors import ReseedError
-from reseed.sweep import workers
+from reseed.sweep import processes
 
 MOST_MINUTES = 30_000  # timers overflow at 25 days
 CRASHED = "The method crashed, or was killed for lack of memory. Try it on fewer samples."
@@ -131,14 +131,14 @@ def _process() -> tuple[Any, Connection]:
     context = get_context("loky")  # which does not run the user's script again
     ours, theirs = context.Pipe()
     process = context.Process(target=_serve, args=(theirs, os.getpid()))
-    with workers.ignoring_ctrl_c(), theirs:
+    with processes.ignoring_ctrl_c(), theirs:
         process.start()
     Finalize(None, stop_process, exitpriority=0)  # or Python would wait for it at exit
     return process, ours
 
 
 def _serve(pipe: Connection, parent: int) -> None:
-    workers.get_ready(parent)
+    processes.serve(parent)
     with suppress(EOFError, ConnectionError):  # the sweep was killed
         while True:
             request = pipe.recv_bytes()

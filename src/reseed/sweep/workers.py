@@ -3,25 +3,19 @@
 Nothing slow is imported here, so that they can start while the sweep's own imports still run.
 """
 
-import math
 import os
-import signal
-import threading
-import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import cache
 from importlib import import_module
 
-import psutil
 from hydra.core.utils import env_override
 from joblib import Parallel, delayed, effective_n_jobs
-from joblib.externals.loky import get_reusable_executor, process_executor
+from joblib.externals.loky import get_reusable_executor
 from omegaconf import DictConfig
 
 from reseed.errors import ReseedError
 from reseed.limits import cpu_quota
-from reseed.memory import collect_garbage_rarely
+from reseed.sweep.processes import ignoring_ctrl_c, serve
 
 MOST_EARLY = 8  # each then holds its libraries in memory, and the sweep may not need it
 
@@ -48,7 +42,7 @@ def started_early(launcher: DictConfig) -> Iterator[None]:
     alike = {key: launcher[key] for key in ("temp_folder", "max_nbytes", "mmap_mode")}
     parallel = Parallel(count, "loky", "generator", batch_size=1, **alike)
     with ignoring_ctrl_c():
-        starting = parallel(delayed(get_ready)(os.getpid()) for _ in range(min(count, MOST_EARLY)))
+        starting = parallel(delayed(_get_ready)(os.getpid()) for _ in range(min(count, MOST_EARLY)))
     try:
         yield
     finally:
@@ -62,35 +56,6 @@ def stop() -> None:
     get_reusable_executor(reuse=True).shutdown(kill_workers=True)
 
 
-@cache
-def serve(parent: int) -> None:
-    """Make this process a worker of that sweep."""
-    collect_garbage_rarely()
-    # joblib would take the mapped data for a leak, and replace the worker, with a warning.
-    process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
-    threading.Thread(target=_end_with, args=(parent, os.getppid()), daemon=True).start()
-
-
-@contextmanager
-def ignoring_ctrl_c() -> Iterator[None]:
-    """Processes started here inherit that. The sweep stops them, without a traceback from each."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-
-
-def _end_with(sweep: int, launcher: int) -> None:
-    """A worker that outlived a killed sweep would hold its memory, and race with its rerun."""
-    while psutil.pid_exists(sweep) and os.getppid() == launcher:
-        time.sleep(0.2)
-    os._exit(1)
-
-
-def get_ready(parent: int) -> None:
+def _get_ready(parent: int) -> None:
     serve(parent)
     import_module("reseed.sweep.train")
