@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from reseed.errors import ReseedError, did_you_mean
 from reseed.geometry import Geometry
 from reseed.methods.auto import AutoCluster
 
@@ -16,6 +17,14 @@ USUAL_SIDE, SAMPLES_PER_NODE = 10, 5
 
 def follows_the_data(key: str, value: Any) -> bool:
     return key in KEYS and isinstance(value, str) and value in WORDS
+
+
+def require_known(key: str, value: Any) -> None:
+    if key in KEYS and isinstance(value, str) and value not in WORDS and "${" not in value:
+        raise ReseedError(
+            f"{key}={value} is not allowed.{did_you_mean(value, WORDS)} "
+            f"Use a whole number, or one of: {', '.join(WORDS)}."
+        )
 
 
 def capacity(word: str, geometry: Geometry) -> int:

@@ -62,6 +62,8 @@ class Grid(NamedTuple):
             given, overrides = dict(zip(keys, values, strict=True)), self.choices.copy()
             later = [key for key in keys if capacities.follows_the_data(key, given[key])]
             for key in sorted(keys, key=later.__contains__):
+                if is_reseeds(self.defaults["estimator"]["_target_"]):
+                    capacities.require_known(key, given[key])
                 if key in later:
                     shared = train.geometry_of(to_dict(config.data, resolve=True), config.device)
                     given[key] = capacities.capacity(given[key], shared)
