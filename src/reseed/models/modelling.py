@@ -35,7 +35,7 @@ def fit_model(
     study: StudyResult, c: Configuration, data_path: str | None, *, keep_samples: bool, device: str
 ) -> tuple[Model, list[str]]:
     """The notes say how the model places the study's own samples."""
-    run, partition = c.typical.run.recipe, c.typical.partition
+    run, partition = c.typical.run.recipe, c.partition
     if not keep_samples and np.bincount(partition[partition >= 0]).max() < LEAST_SUMMARISED:
         raise TooFewSamples(
             f"Every cluster has under {LEAST_SUMMARISED} samples, so a model would give their "
