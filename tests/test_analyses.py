@@ -2,25 +2,35 @@
 
 import pickle
 from dataclasses import FrozenInstanceError, replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import mannwhitneyu
 
-from reseed import metrics
+from reseed import metrics, valleys
 from reseed.analysis import Options, Runs, Source, analyse
+from reseed.analysis.bootstrap import Bootstrap
 from reseed.analysis.replicates import PARTNERS, pairs_of
 from reseed.cache import digest
 from reseed.lattice import Lattice
+from reseed.outputs import Tree
 from reseed.records import DataRecord, RunIdentity, StoredRun
 from reseed.report import findings
 from reseed.report.advice import advice
 from reseed.result import robustness, tables
+from reseed.result.answer import Verdict
 
 LABELS = np.repeat([0, 1, 2, 3], [60, 30, 20, 10]).astype(np.int32)
 NAMES = np.arange(len(LABELS)).astype(str)
 DATA = DataRecord("data", "data", "data", "test", False, {}, [], list("abcd"), NAMES, NAMES, LABELS)
+
+
+def measure(key, data, compute):
+    """The first four samples lie apart from their class."""
+    centres = 20 * np.eye(5)[np.where(np.arange(120) < 4, 4, LABELS)]
+    return compute(SimpleNamespace(X=centres + np.random.default_rng(0).normal(size=(120, 5))))
 
 
 def study(key=0, **methods):
@@ -33,8 +43,16 @@ def study(key=0, **methods):
             scores = {"prototypes": 8 if method == "wide" else 4, "fit_seconds": 1 + seed}
             scores |= metrics.run_scores(partition, None, [])
             partitions[StoredRun(identity, "", 0, {}, scores, {}, "")] = partition
-    source = Source("test", None, [], list(partitions), partitions.get, lambda run: ())
-    return analyse(Runs("test", DATA, {"data": DATA}, [source], None), Options(markers=False))
+
+    def outputs(run):
+        stored = partitions[run].max() + 1
+        tree = Tree.of_one_cluster(len(LABELS))
+        evidence = {"jaccards": np.ones(stored), "lie_apart": np.ones(stored, bool)}
+        return (replace(tree, **evidence),) * (run.identity.method == "auto")
+
+    source = Source("test", None, [], list(partitions), partitions.get, outputs)
+    runs = Runs("test", DATA, {"data": DATA}, [source], measure, valleys.Valleys)
+    return analyse(runs, Options(markers=False))
 
 
 def configuration(partitions, key=0):
@@ -173,6 +191,32 @@ def test_a_rare_group_is_found_however_many_configurations_there_are():
     methods = {f"m{number:02}": [coarse] * 3 for number in range(70)}
     result = study(**methods, narrow=[planted] * 3, wide=[planted] * 3)
     assert [group.samples.tolist() for group in result.groups] == [[0, 1, 2, 3]]
+
+
+def test_a_part_of_a_larger_cluster_is_no_rare_group_and_a_group_has_its_clusters_number():
+    cut = np.where(np.arange(120) < 4, 4, LABELS)
+    cut[60:65] = 5
+    result = study(narrow=[cut] * 3, wide=[cut] * 3)
+    assert [(group.number, len(group.samples)) for group in result.groups] == [(4, 4)]
+    assert "Rare and stable: cluster 4." in advice(result)["answer"].reasons
+
+
+def test_runs_of_auto_without_clusters_abstain_unless_they_are_most():
+    one, lopsided = np.zeros(120, int), (LABELS == 3).astype(int)
+    few = study(auto=[LABELS] * 3 + [one] * 2)
+    assert few.answer.verdict is Verdict.RELIABLE
+    assert "2 of 4 runs found no clusters" in " ".join(advice(few)["answer"].reasons)
+    assert study(other=[LABELS] * 3 + [one] * 2).answer.verdict is not Verdict.RELIABLE
+    own = study(auto=[lopsided] * 3 + [one] * 2).answer
+    refuted = replace(own.configuration.trust, degenerate=np.array([True, True, False]))
+    own = replace(own, configuration=replace(own.configuration, trust=refuted))
+    assert own.verdict is Verdict.UNRELIABLE
+
+
+def test_an_interval_stays_within_its_measures_range():
+    runs, values = Bootstrap(configuration(noisy(5, 0.1)).identity, 5), np.array([0, 0, 0, 0, 0.1])
+    assert runs.mean(values, "topographic_error").interval[0] == 0
+    assert runs.mean(values, "label_ari").interval[0] < 0
 
 
 def test_cost_by_hand():

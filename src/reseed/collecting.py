@@ -15,6 +15,7 @@ from reseed.failures import guard
 from reseed.records import DataRecord, Measurement
 from reseed.result import StudyResult
 from reseed.tracking import Experiment, Store
+from reseed.valleys import Valleys
 
 
 def results(
@@ -25,7 +26,6 @@ def results(
     data: str | None = None,
     data_path: str | None = None,
     only_one: bool = False,
-    newest: bool = False,
     rare: Sequence[str] | None = None,
     configs: Sequence[str] = (),
     markers: bool = True,
@@ -39,7 +39,6 @@ def results(
     cohorts = cohorts_of(experiments, sources)
     current = [cohort for cohort in cohorts if cohort.is_current]
     chosen = [choose(cohorts, data)] if only_one or data else current
-    chosen = cohorts[-1:] if newest else chosen
     require_classes(rare, [cohort.data for cohort in chosen])
     stored = [name for own in experiments for name in own.catalogue.options().get("rare", [])]
     wanted = list(dict.fromkeys(stored)) if rare is None else rare
@@ -54,6 +53,7 @@ def results(
             cohort.representations,
             [_on(cohort, source) for source in sources],
             partial(_measure, keeper, lru_cache(1)(partial(recall, path=data_path))),
+            Valleys,
             cohort.earlier,
             "" if current == [cohort] else selector(cohort, cohorts),
             cohort.is_current,

@@ -74,15 +74,14 @@ def run_study(
     try:
         with holding(held), objects.as_methods(given) as methods:
             keys |= {"method_file": render(methods)} if methods else {}
-            app.run([_argument(key, value) for key, value in keys.items()])
+            *_, result = app.run([_argument(key, value) for key, value in keys.items()])
     except SystemExit:
         raise ReseedError("Some runs failed. They are listed above.") from None
     finally:
         train.forget()
-    (result,) = collecting.results(Store(), [name], newest=True)
     index = None if keys["data.transpose"] else index_of(X, result.data.ids)
     source = {**result.data.source, "index": index}  # the store has only the ids
-    return _with_report(name, replace(result, data=replace(result.data, source=source)))
+    return replace(result, data=replace(result.data, source=source))
 
 
 def load(
@@ -108,10 +107,6 @@ def load(
     name = collecting.experiment_name(store, name)
     rare = None if rare is None else [str(own) for own in np.atleast_1d(rare)]
     (result,) = collecting.results(store, [name], data=data, rare=rare, only_one=True)
-    return _with_report(name, result)
-
-
-def _with_report(name: str, result: StudyResult) -> StudyResult:
     page = (folder_for([name], [] if result.is_current else [result.selector]) / PAGE).absolute()
     return replace(result, report=page if page.exists() else None)
 

@@ -7,7 +7,6 @@ import pandas as pd
 from numpy.testing import assert_array_equal
 
 from reseed import metrics
-from reseed.analysis.rare_groups import lie_outside
 
 DATA = "data.path=cohort.csv"
 
@@ -40,6 +39,7 @@ def test_every_method_gets_the_same_subsample_and_a_deterministic_one_its_seeds(
     trust = work.table("trust", "cohort").set_index("config")
     assert trust.loc["min_cluster_size=5", "judged_against"] == "3 runs with subsample=0.8"
     assert "subsample" not in answers(work)["reproducibility"]
+    assert "found, medium, fine" in work.call(f"run method=kmeans k=Found {DATA}", status=2).err
     assert "subsample=2 is not" in work.call(f"run subsample=2 {DATA}", status=2).err
     assert (
         "the 72 samples" in work.call(f"run method=kmeans k=80 subsample=0.8 {DATA}", status=2).err
@@ -51,7 +51,7 @@ def test_a_planted_group_is_listed_with_its_marker_and_the_clusters_are_counted(
     write(work, rng.normal(size=(1000, 8)) + 12 * np.eye(8)[groups])
     work.call(f"run -m method=kmeans,gap k=3,9 max_k=10 'seed=range(4)' {DATA} data.scale=false")
     work.call("report")
-    assert work.table("rare_group_samples", "cohort").query("group == 1")["id"].tolist() == [
+    assert work.table("rare_group_samples", "cohort").query("group == 3")["id"].tolist() == [
         f"s{i}" for i in range(990, 1000)
     ]
     markers = work.table("markers", "cohort").query("groups == 'Candidate rare groups'")
@@ -77,20 +77,13 @@ def test_a_gaussian_has_no_clusters_and_no_rare_groups(work):
 def test_in_a_flat_gaussian_only_a_planted_group_is_rare(work):
     rng = np.random.default_rng(3)
     X = rng.normal(size=(300, 2)) @ rng.normal(size=(2, 2))
-    X[:3] = 0.2 * X[:3] + 5 * X.std(axis=0)
+    X[:8] = 0.2 * X[:8] + 5 * X.std(axis=0)
     write(work, X)
     sweep = "method=kmeans,gap capacity=25,50,100 max_k=10 'seed=range(6)'"
     work.call(f"run -m {sweep} {DATA}")
     work.call("report")
     assert answers(work)["number of clusters"] == "none found"
-    assert work.table("rare_group_samples", "cohort")["id"].tolist() == ["s0", "s1", "s2"]
-
-
-def test_neither_an_outlier_nor_a_farther_group_hides_a_rare_group():
-    X = np.random.default_rng(0).normal(size=(1000, 2))
-    X[:8], X[8] = 0.2 * X[:8] + np.repeat([[6, 0], [9, 0]], 4, axis=0), [8, 3]
-    rim = np.argsort(X[:, 0])[:4]
-    assert lie_outside(X, [np.arange(4), np.arange(4, 8), rim]) == [True, True, False]
+    assert work.table("rare_group_samples", "cohort")["id"].tolist() == [f"s{i}" for i in range(8)]
 
 
 def test_markers_are_genes_and_outlive_the_data(work, monkeypatch, tmp_path):
@@ -127,8 +120,7 @@ def test_quick_follows_the_data_and_a_plain_export_gives_the_answer(work):
 
 def test_no_clusters_is_an_answer_that_can_be_exported(work):
     write(work, np.random.default_rng(0).normal(size=(100, 5)))
-    work.call(f"run method=auto {DATA}")
-    assert "No clusters" in work.call("report").out
+    assert "No clusters" in work.call(f"run method=auto {DATA}").out
     work.call("export out=clusters.csv")
     assert set(pd.read_csv(work.folder / "clusters.csv")["cluster"]) == {0}
 
@@ -142,3 +134,4 @@ def test_a_near_trivial_partition_is_never_the_answer(work):
     work.call("report")
     assert answers(work)["reproducibility"] == "kmeans k=2"
     assert answers(work)["answer"] == "Nothing here is reliable: the best guess has 9 clusters"
+    assert answers(work)["number of clusters"] == "9, the best of those tried"

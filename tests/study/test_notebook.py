@@ -2,6 +2,7 @@ import inspect
 import pickle
 import pydoc
 import sys
+from unittest.mock import Mock
 
 import anndata
 import numpy as np
@@ -13,6 +14,7 @@ from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 
 import reseed
+from reseed import collecting
 from reseed.errors import ReseedError
 from reseed.python_wording import for_python
 
@@ -61,10 +63,12 @@ def test_every_container_gives_the_files_results_and_stays_as_it_was(work):
 
 
 @pytest.mark.usefixtures("without_figures")
-def test_the_result_has_clusters_markers_and_predictions_and_loads_again(work):
+def test_the_result_has_clusters_markers_and_predictions_and_loads_again(work, monkeypatch):
     frame = work.write_data().drop(columns="label")
     cells = anndata.AnnData(frame)
+    monkeypatch.setattr(collecting, "analyse", analyse := Mock(wraps=collecting.analyse))
     result = reseed.run_study(cells, data={"pca": 3}, **SMALL)
+    analyse.assert_called_once()
     assert set(result.markers["feature"]) <= set(frame)
     assert len(result.markers)
     assert result.predict(frame)["cluster"].tolist() == result.clusters["cluster"].tolist()

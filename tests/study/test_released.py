@@ -34,10 +34,17 @@ def test_a_store_in_format_1_gives_its_report_and_its_sweeps_add_no_run(released
     runs = {name: len(released.runs(name)) for name in ("cohort", "steps")}
     Path("cohort.csv").rename("away.csv")
     released.call("report name=cohort")
+    number = released.table("rare_groups", "cohort")["cluster"].item()
     for name, before in tables.items():
         both = [before.drop(columns="reasons", errors="ignore"), released.table(name, "cohort")]
         if "groups" in before:  # the answer's now come first
             both = [own.sort_values("groups", kind="stable", ignore_index=True) for own in both]
+        if name == "rare_groups":  # it is now the answer's own cluster, with that number
+            both[0] = both[0].drop(columns=["jaccard", "configuration", "cluster"])
+        if name.startswith("rare_group"):
+            both[0]["group"] = number
+        if "groups" in before:
+            both[0].loc[both[0]["groups"] == "Candidate rare groups", "group"] = str(number)
         if name == "recommendation":
             both[1] = both[1].query("purpose != 'answer'").reset_index(drop=True)
         assert_kept(*both)

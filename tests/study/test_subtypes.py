@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 import reseed
 from reseed import refitting
-from reseed.analysis import nulls
+from reseed.analysis import answer, nulls
 from reseed.report.subtypes import verdict
 
 SMALL = "run -m study=subtypes 'seed=range(10)' data.path=cohort.csv"
@@ -46,6 +48,30 @@ def test_planted_subtypes_beat_the_null_which_is_computed_once(work, monkeypatch
     monkeypatch.chdir(work.folder)
     monkeypatch.delattr(refitting, "refit")
     assert reseed.load("cohort").subtypes.best.k == 3
+
+    work.call("run method=auto data.path=cohort.csv data.scale=false")
+    both = reseed.load("cohort")
+    opinions = both.recommendation["reasons"][0]
+    assert "A second opinion, from hierarchical k=3" in opinions
+    assert "The two agree on 100% of the samples." in opinions
+    auto = both.count_estimator
+    lump = replace(auto, typical=replace(auto.typical, partition=np.zeros(36, int)))
+    chosen = answer.choose(replace(both, count_estimator=lump), both.subtypes)
+    assert chosen.configuration.method == "hierarchical"
+
+
+def test_a_model_from_subsamples_places_the_samples_that_its_run_left_out(work, monkeypatch):
+    X, _ = write_cohort(work, shift=5)
+    monkeypatch.chdir(work.folder)
+    first, second = (reseed.geometry.Draw(0.8, 1, seed).indices(36, 30)[0] for seed in (0, 1))
+    X[np.setdiff1d(second, first)[0]] *= 10  # which changes no correlation
+    pd.DataFrame(X).add_prefix("gene").to_csv("cohort.csv", index=False)
+    sweep = "run method=hierarchical k=3 subsample=0.8 seed=0,1"
+    work.call(f"{sweep} data.path=cohort.csv data.scale=false")
+    exported = reseed.export("cohort")
+    seen = exported.clusters["cluster"].notna()
+    placed = reseed.predict(exported.model, "cohort.csv")
+    assert placed["cluster"][seen].tolist() == exported.clusters["cluster"][seen].tolist()
 
 
 def test_no_k_beats_the_null_without_subtypes_and_other_sweeps_have_no_null(work, monkeypatch):

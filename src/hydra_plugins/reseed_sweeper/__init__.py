@@ -3,6 +3,8 @@
 Every Hydra application imports this module, so reseed itself is imported only on use.
 """
 
+from typing import Any
+
 from hydra.plugins.sweeper import Sweeper
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig
@@ -17,8 +19,8 @@ class ReseedSweeper(Sweeper):
     ) -> None:
         self._context, self._task, self._config = hydra_context, task_function, config
 
-    def sweep(self, arguments: list[str]) -> bool:
-        """Whether every run finished."""
+    def sweep(self, arguments: list[str]) -> Any:
+        """What `Sweep.run` returns, which Hydra hands back to `reseed run`."""
         from reseed.sweep.workers import started_early, within_cpu_quota
 
         with within_cpu_quota(), started_early(self._config.hydra.launcher):

@@ -17,15 +17,12 @@ def analyse(runs: Runs, options: Options) -> StudyResult:
     scores, no_screen, no_markers = score(runs, options), "", ""
     subtypes = consensus.subtypes(scores, runs)
     chosen = answer.choose(scores, subtypes)
-    if chosen and chosen.tree:
-        groups = rare_groups.of_answer(chosen, scores.distinct)
-    else:
-        groups = rare_groups.candidates(scores.distinct)
-        try:
-            groups = rare_groups.screened(groups, scores, runs.measure)
-        except Unmeasurable as error:
-            no_screen = str(error)
-        groups = rare_groups.numbered(groups)
+    groups = rare_groups.candidates(chosen, scores.distinct)
+    try:
+        groups = rare_groups.lying_apart(groups, chosen, runs)
+    except Unmeasurable as error:
+        no_screen = str(error)
+    groups = rare_groups.numbered(groups, chosen)
     rankings = ranking.rankings(scores)
     recommended = ranking.recommended(scores, chosen, rankings, groups)
     focus = _focus(scores, recommended, options.configs)

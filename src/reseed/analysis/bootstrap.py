@@ -13,6 +13,7 @@ from reseed.result import Estimate, Pairs
 from reseed.result.estimate import MIN_RUNS, TAILS
 
 DRAWS = 2000
+RANGES = {"ari": (-1, 1), "label_ari": (-1, 1), "quantization_error": (0, np.inf)}  # or 0 to 1
 NOTHING = Estimate(np.nan, np.full(DRAWS, np.nan))
 
 
@@ -26,15 +27,15 @@ class Bootstrap:
         if identity.seed is not None and n_runs >= MIN_RUNS:
             self.counts = _sampled(int(identity.key[:16], 16), n_runs)
 
-    def mean(self, values: np.ndarray, bounds: tuple[float, float] = (-1, 1)) -> Estimate:
+    def mean(self, values: np.ndarray, score: str) -> Estimate:
         if not len(values) or np.isnan(values).any():
             return NOTHING
-        return self._estimate(values.mean(), self.counts @ values / len(values), bounds)
+        return self._estimate(values.mean(), self.counts @ values / len(values), score)
 
     def mean_of_pairs(self, pairs: Pairs, score: str) -> Estimate:
         if not len(pairs.runs):
             return NOTHING
-        return self._estimate(pairs.scores[score].mean(), pairs.mean(score, self.counts), (-1, 1))
+        return self._estimate(pairs.scores[score].mean(), pairs.mean(score, self.counts), score)
 
     def coverage(self, capture: np.ndarray, purity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each class's effective coverage, and (DRAWS, n_classes) draws of it."""
@@ -42,7 +43,8 @@ class Bootstrap:
         draws = metrics.effective_coverage(capture, purity, self.counts)
         return value, (value + self.widening * (draws - value)).clip(0, 1)
 
-    def _estimate(self, value: float, draws: np.ndarray, bounds: tuple[float, float]) -> Estimate:
+    def _estimate(self, value: float, draws: np.ndarray, score: str) -> Estimate:
+        bounds = RANGES.get(score, (0, 1))
         return Estimate(value, (value + self.widening * (draws - value)).clip(*bounds))
 
 

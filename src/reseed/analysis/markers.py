@@ -31,6 +31,7 @@ class Grouping(NamedTuple):
     data: DataRecord
     groups: np.ndarray  # each sample's
     names: Sequence[str]
+    stored_as: Sequence[str] = ()  # other names, where its own depend on the study's answer
 
 
 def groupings(
@@ -39,7 +40,8 @@ def groupings(
     if rare:
         groups = rare_group_of_samples(rare, len(scores.data.ids))
         names = [str(group.number) for group in rare]
-        yield Grouping("Candidate rare groups", None, scores.data, groups, names)
+        places = [str(place + 1) for place in range(len(rare))]
+        yield Grouping("Candidate rare groups", None, scores.data, groups, names, places)
     for c in focus:
         if c.is_map:
             groups = np.where(c.partition >= 0, c.territories[c.partition], c.partition)
@@ -49,13 +51,16 @@ def groupings(
 
 
 def of_grouping(own: Grouping, measure: Measure) -> Markers:
+    stored = list(own.stored_as or own.names)
+
     def described(matrices: Matrices) -> Measured:
         seen = own.groups != LEFT_OUT
         X = matrices.measured if seen.all() else matrices.measured[seen]
-        return list(describe_groups(X, own.groups[seen], own.names, matrices.measured_features))
+        return list(describe_groups(X, own.groups[seen], stored, matrices.measured_features))
 
-    key = digest(own.data.fingerprint, own.groups.astype(np.int32), list(own.names))
-    return Markers(own.of, own.configuration, measure(key, own.data, described))
+    key = digest(own.data.fingerprint, own.groups.astype(np.int32), stored)
+    names, found = dict(zip(stored, own.names, strict=True)), measure(key, own.data, described)
+    return Markers(own.of, own.configuration, [g | {"name": names[g["name"]]} for g in found])
 
 
 def describe_groups(

@@ -9,7 +9,7 @@ from reseed import metrics
 from reseed.analysis.replicates import ease
 from reseed.lattice import READABLE_ERROR
 from reseed.result import Configuration, Purpose, Ranking, RareGroup, Scores
-from reseed.result.answer import Answer, Basis
+from reseed.result.answer import Answer
 
 SHUFFLES = 39
 MOST_NOISE = 0.25  # runs that agree mainly on what to discard are no answer
@@ -28,40 +28,34 @@ def rank(entrants: Iterable[Configuration], score: str, *, lowest: bool = False)
     return Ranking(leader, leader.estimates[score], beaten, rivals, untested)
 
 
-def rankings(scores: Scores) -> dict[str, Ranking]:
-    found = {name: rank(scores.distinct, name) for name in ("ari", "nmi", "rare_coverage")}
-    found[Purpose.REPRODUCIBLE] = by_reproducibility(scores.ranked)
-    found[Purpose.RARE] = _by_rare_classes(scores)
-    found[Purpose.MAP] = _as_maps(scores)
-    return {name: own for name, own in found.items() if own}
+def rankings(scores: Scores) -> dict[Purpose, Ranking]:
+    found = {
+        Purpose.REPRODUCIBLE: by_reproducibility(scores.ranked),
+        Purpose.RARE: _by_rare_classes(scores),
+        Purpose.MAP: _as_maps(scores),
+    }
+    return {purpose: own for purpose, own in found.items() if own}
 
 
 def recommended(
     scores: Scores,
     answer: Answer | None,
-    ranked: Mapping[str, Ranking],
+    ranked: Mapping[Purpose, Ranking],
     groups: Sequence[RareGroup],
 ) -> dict[Purpose, Configuration]:
-    chosen = {purpose: ranked[purpose].leader for purpose in Purpose if purpose in ranked}
+    chosen = {purpose: own.leader for purpose, own in ranked.items()}
     if Purpose.REPRODUCIBLE in chosen:
         chosen[Purpose.REPRODUCIBLE] = chosen[Purpose.REPRODUCIBLE].whole
     if answer:
         chosen[Purpose.ANSWER] = answer.configuration
-    if answer and answer.tree and groups and not scores.labelled:
-        chosen[Purpose.RARE] = answer.configuration
-    elif groups and not scores.labelled:
-        held = Counter(c for group in groups for c in group.found_by)
-        chosen[Purpose.RARE] = min(
-            held, key=lambda c: (-held[c], c.noise_share > MOST_NOISE, c.prototypes)
-        )
-    if scores.count_estimator and scores.count_estimator.prototypes > 1:
-        chosen[Purpose.COUNT] = scores.count_estimator
-    elif (
-        answer
-        and answer.n_clusters > 1
-        and (answer.basis is Basis.BEATS_NULL or answer.configuration.finds_its_count)
-    ):
+    if answer and answer.n_clusters > 1:
         chosen[Purpose.COUNT] = answer.configuration
+    if groups and not scores.labelled:
+        held = Counter(c for group in groups for c in group.holders)
+        own = chosen.get(Purpose.ANSWER)
+        chosen[Purpose.RARE] = min(
+            held, key=lambda c: (-held[c], c is not own, c.noise_share > MOST_NOISE, c.prototypes)
+        )
     return {purpose: chosen[purpose] for purpose in Purpose if purpose in chosen}
 
 

@@ -1,104 +1,97 @@
-"""Small clusters that recur across runs and configurations, and are not chance clumps."""
+"""Small clusters that recur and lie apart: the evidence that any split of `auto` needs."""
 
-import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, count
 
 import numpy as np
 
 from reseed import metrics
-from reseed.analysis.runs import Matrices, Measure, Measured
+from reseed.analysis.runs import Matrices, Measured, Runs
 from reseed.cache import digest
-from reseed.result import Configuration, RareGroup, Scores
+from reseed.result import Configuration, RareGroup
 from reseed.result.answer import SMALL, Answer
 from reseed.result.configuration import DISSOLVED, STABLE
 
+VERSION = 1  # of what is stored about the valleys
 LEAST_SIZE = 3
 LEAST_JUDGES = 2
 STABLE_ALONE, LEAST_SIZE_ALONE = 0.95, 8  # for a group that nothing else confirms
-FITTED_SAMPLES = 1_000  # of each side
-SHRINKAGE = 1e-3
-STRAYS = 0.1  # other samples that may lie among a group, for each of its own, rounded up
-LEAST_MARGIN = 1.0  # standard deviations of the other samples
 
 
-def of_answer(answer: Answer, configurations: Sequence[Configuration]) -> list[RareGroup]:
-    """Its small clusters that are stable and lie apart: the evidence that any split needs."""
-    c, tree, jaccards = answer.configuration, answer.tree, answer.jaccards
-    assert tree
-    assert jaccards is not None
-    is_small = answer.sizes <= SMALL * len(c.partition)
-    typical = np.array([own.typical.partition for own in (c, *configurations)])
-    matches = metrics.recurrence(c.partition, typical).jaccard[1:] >= STABLE
+def candidates(answer: Answer | None, configurations: Sequence[Configuration]) -> list[RareGroup]:
+    """Small, stable clusters. An answer that has its own evidence is the only source of them."""
+    typical = np.array([c.typical.partition for c in configurations])
+
+    def small(c: Configuration, jaccards: np.ndarray) -> Iterator[RareGroup]:
+        sizes = np.bincount(c.partition[c.partition >= 0], minlength=len(jaccards))
+        is_small = (sizes >= LEAST_SIZE) & (sizes <= SMALL * len(c.partition))
+        if chosen := np.flatnonzero(is_small & (jaccards >= STABLE)).tolist():
+            matches = metrics.recurrence(c.partition, typical).jaccard >= STABLE
+        for cluster in chosen:
+            samples = np.flatnonzero(c.partition == cluster)
+            found_by = list(compress(configurations, matches[:, cluster]))
+            yield RareGroup(c, cluster, float(jaccards[cluster]), samples, found_by)
+
+    judged = {
+        c: c.trust.jaccard for c in configurations if c.trust and c.trust.n_judges >= LEAST_JUDGES
+    }
+    if answer and answer.jaccards is not None:
+        if answer.tree:
+            return list(small(answer.configuration, answer.jaccards))
+        judged[answer.configuration] = answer.jaccards
+    return [group for c, own in judged.items() for group in small(c, own) if _is_confirmed(group)]
+
+
+def lying_apart(groups: list[RareGroup], answer: Answer | None, runs: Runs) -> list[RareGroup]:
+    """Clumps at the rim of a cloud recur too, and so do the parts of a larger cluster."""
+    if answer and (tree := answer.tree):
+        return [group for group in groups if tree.lie_apart[group.cluster]]
+    broad = answer.configuration.partition if answer else np.zeros(len(runs.data.ids), int)
+    by_matrix = defaultdict(list)
+    for group in groups:
+        by_matrix[group.configuration.data.fingerprint].append(group)
+    kept = {group for own in by_matrix.values() for group in _apart(own, broad, runs)}
+    return [group for group in groups if group in kept]
+
+
+def numbered(groups: list[RareGroup], answer: Answer | None) -> list[RareGroup]:
+    """One of those that overlap. Any that the answer lacks are numbered on from its clusters."""
+    own, kept = answer and answer.configuration, []
+    taken = np.zeros(len(groups[0].configuration.partition) if groups else 0, bool)
+    groups = sorted(groups, key=lambda group: (-len(group.found_by), -group.jaccard))
+    for group in sorted(groups, key=lambda group: group.configuration is not own):
+        if taken[group.samples].mean() < DISSOLVED:
+            kept.append(group)
+            taken[group.samples] = True
+    further = count(max(own.prototypes, len(own.cluster_names)) if own else 1)
     return [
-        RareGroup(
-            c,
-            cluster,
-            float(jaccards[cluster]),
-            np.flatnonzero(c.partition == cluster),
-            list(compress(configurations, matches[:, cluster])),
-            cluster,
-        )
-        for cluster in np.flatnonzero(is_small & answer.are_stable & tree.lie_apart).tolist()
+        replace(group, number=group.cluster if group.configuration is own else next(further))
+        for group in groups
+        if group in kept
     ]
 
 
-def numbered(groups: list[RareGroup]) -> list[RareGroup]:
-    return [replace(group, number=number) for number, group in enumerate(groups, 1)]
+def _apart(groups: list[RareGroup], broad: np.ndarray, runs: Runs) -> Iterator[RareGroup]:
+    """A part of a cluster fails among its run's clusters, and a clump among the broad ones."""
+    sources = list(dict.fromkeys(group.configuration for group in groups))
 
+    def measured(matrices: Matrices) -> Measured:
+        valleys, found = runs.valleys(matrices.X), []
+        apart, extra = {c: valleys(c.partition) for c in sources}, broad.max() + 1
+        for group in groups:
+            carved = broad.copy()
+            carved[group.samples] = extra
+            is_apart = group.cluster in apart[group.configuration] and extra in valleys(carved)
+            found.append({"apart": is_apart})
+        return found
 
-def candidates(configurations: Sequence[Configuration]) -> list[RareGroup]:
-    """Small, stable clusters that other methods or capacities confirm, the best confirmed first."""
-    typical = np.array([c.typical.partition for c in configurations])
-    found = [group for c in configurations for group in _small(c, configurations, typical)]
-    found.sort(key=lambda group: (-len(group.found_by), -group.jaccard))
-    kept, taken = [], np.zeros(typical.shape[-1], bool)
-    for group in found:
-        if taken[group.samples].mean() < DISSOLVED and _is_confirmed(group):
-            kept.append(group)
-            taken[group.samples] = True
-    return kept
-
-
-def screened(groups: list[RareGroup], scores: Scores, measure: Measure) -> list[RareGroup]:
-    """Clumps at the rim of one cloud recur too. Where there are no clusters, they are dropped."""
-    counter, members = scores.count_estimator, [group.samples for group in groups]
-    if not groups or not counter or counter.prototypes > 1:
-        return groups
-
-    def verdicts(matrices: Matrices) -> Measured:
-        return [{"outside": verdict} for verdict in lie_outside(matrices.X, members)]
-
-    found = measure(digest("outside", counter.data.fingerprint, *members), counter.data, verdicts)
-    return list(compress(groups, (own["outside"] for own in found)))
-
-
-def lie_outside(X: np.ndarray, groups: list[np.ndarray]) -> list[bool]:
-    """A group that lies outside is no part of the cloud, and hides none that lies nearer."""
-    cloud, outside = np.arange(len(X)), [False] * len(groups)
-    while found := [
-        index
-        for index, members in enumerate(groups)
-        if not outside[index] and _margin(X, members, np.setdiff1d(cloud, members)) >= LEAST_MARGIN
-    ]:
-        for index in found:
-            outside[index], cloud = True, np.setdiff1d(cloud, groups[index])
-    return outside
-
-
-def _small(
-    own: Configuration, configurations: Sequence[Configuration], typical: np.ndarray
-) -> Iterator[RareGroup]:
-    if not (trust := own.trust) or trust.n_judges < LEAST_JUDGES:
-        return
-    small = (trust.sizes >= LEAST_SIZE) & (trust.sizes <= SMALL * len(trust.partition))
-    if len(chosen := np.flatnonzero(small & (trust.jaccard >= STABLE))):
-        matches = metrics.recurrence(trust.partition, typical).jaccard >= STABLE
-    for cluster in chosen:
-        samples = np.flatnonzero(trust.partition == cluster)
-        found_by = list(compress(configurations, matches[:, cluster]))
-        yield RareGroup(own, int(cluster), float(trust.jaccard[cluster]), samples, found_by)
+    data, arrays = sources[0].data, [c.partition for c in sources] + [g.samples for g in groups]
+    found = runs.measure(
+        digest("valleys", VERSION, data.fingerprint, broad, *arrays), data, measured
+    )
+    return compress(groups, (own["apart"] for own in found))
 
 
 def _is_confirmed(group: RareGroup) -> bool:
@@ -108,17 +101,3 @@ def _is_confirmed(group: RareGroup) -> bool:
     alone = group.jaccard >= STABLE_ALONE and len(group.samples) >= LEAST_SIZE_ALONE
     across_capacities = max(capacities, default=0) >= 2 * min(capacities, default=1)
     return across_capacities or len(kinds) > 1 or (alone and not group.configuration.is_map)
-
-
-def _margin(X: np.ndarray, members: np.ndarray, others: np.ndarray) -> float:
-    """How far the group's middle lies beyond the other samples, where the two differ most."""
-    from sklearn.linear_model import Ridge  # slow to import, and seldom needed
-
-    rng = np.random.default_rng(0)
-    rows = np.concatenate([rng.permutation(side)[:FITTED_SAMPLES] for side in (members, others)])
-    fitted = X[rows].astype(np.float64)
-    alpha = SHRINKAGE * len(rows) * fitted.var(axis=0).mean()
-    along = X @ Ridge(alpha).fit(fitted, np.isin(rows, members)).coef_.astype(X.dtype)
-    cloud = np.sort(along[others])
-    lead = np.median(along[members]) - cloud[-1 - math.ceil(STRAYS * len(members))]
-    return float(lead / max(cloud.std(), 1e-9 * abs(lead), np.finfo(X.dtype).tiny))

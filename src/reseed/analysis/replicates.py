@@ -9,7 +9,7 @@ import numpy as np
 from reseed import metrics
 from reseed.analysis.bootstrap import NOTHING, Bootstrap
 from reseed.analysis.runs import Source
-from reseed.outputs import Map
+from reseed.outputs import Map, Tree
 from reseed.records import DataRecord, StoredRun
 from reseed.result import Configuration, Estimate, Pairs, Recovery, Trust, TypicalRun
 from reseed.result.configuration import MAP_MEASURES, PAIRWISE, STABLE
@@ -58,9 +58,8 @@ class Replicates:
         logged |= by_labels
         estimates |= {score: bootstrap.mean_of_pairs(pairs, score) for score in PAIRWISE}
         for name in {*BY_LABELS, *MAP_MEASURES}:
-            bounds = (0, np.inf) if name == "quantization_error" else (-1, 1)
             values = logged[name][~degenerate] if name in logged else np.zeros(0)
-            estimates[name] = bootstrap.mean(values, bounds)
+            estimates[name] = bootstrap.mean(values, name)
         return Configuration(
             **known,
             runs=self.runs,
@@ -95,6 +94,11 @@ class Replicates:
         others, own = self.partitions[[r is not typical.run for r in self.runs]], typical.partition
         if not len(others) or metrics.is_degenerate(own):
             return None
+        degenerate = np.array([metrics.is_degenerate(other) for other in others])
+        # A tree's "one cluster" says that it had too little evidence, and not which cluster is
+        # wrong. Such runs abstain, unless they are most, and so refute the clustering as a whole.
+        if typical.output(Tree) and degenerate.mean() <= 0.5:
+            others = others[~degenerate]
         jaccards, consistency, consensus = metrics.recurrence(own, others)
         partition = np.where(own == metrics.LEFT_OUT, consensus, own)
         paired = np.random.default_rng(0).permutation(len(own))[:PAIRED_SAMPLES]
@@ -107,6 +111,7 @@ class Replicates:
         with np.errstate(invalid="ignore"):  # a cluster that no other run saw has no score
             return Trust(
                 len(others),
+                degenerate,
                 self.runs[0].identity.subsampling,
                 are_replicates,
                 partition,

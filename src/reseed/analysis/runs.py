@@ -40,6 +40,7 @@ class Unmeasurable(ReseedError):
 Measured = list[dict[str, Any]]
 # `measure(key, data, compute)` gives what was stored under the key, or else computes and stores it.
 Measure = Callable[[str, DataRecord, Callable[[Matrices], Measured]], Measured]
+Valleys = Callable[[np.ndarray], list[int]]  # from a partition to its clusters that lie apart
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class Runs:
     representations: Mapping[str, DataRecord]
     sources: Sequence[Source]
     measure: Measure
+    valleys: Callable[[np.ndarray], Valleys]  # of a matrix
     earlier: Sequence[str] = ()
     selector: str = ""
     is_current: bool = True

@@ -12,9 +12,11 @@ from reseed.outputs import Count
 from reseed.report import verdict
 from reseed.report.display import class_names, listing, with_interval
 from reseed.result import Configuration, Estimate, Purpose, Ranking, StudyResult
+from reseed.result.answer import Basis
 from reseed.result.estimate import MIN_RUNS
 
 PURPOSES = ("answer", "reproducibility", "rare classes", "map", "number of clusters")  # in CSV
+TOO_FEW_RUNS = "No configuration has two runs with clusters and little noise. Add 'seed=range(25)'."
 
 
 class Advice(NamedTuple):
@@ -70,8 +72,7 @@ def _the_clustering(study: StudyResult) -> Advice:
 
 def _for_reproducibility(study: StudyResult) -> Advice:
     if not (ranking := study.rankings.get(Purpose.REPRODUCIBLE)):
-        hint = "No configuration has two runs with clusters and little noise. Add 'seed=range(25)'."
-        return Advice("none yet", [hint])
+        return Advice("none yet", [TOO_FEW_RUNS])
     test = ranking.leader.identity.subsampling
     subject = f"Of those run with {test}, it agrees" if test else "Its seeds agree"
     reasons = [f"{subject} best: ARI {with_interval(ranking.estimate)}.", *_doubts(ranking)]
@@ -86,7 +87,7 @@ def _for_rare_classes(study: StudyResult) -> Advice:
         hint = f"On held-out samples, nothing covers {names} clearly better than by chance."
         return Advice("none", [hint])
     lost = verdict.lost_classes(ranking.leader, study.rare)
-    reasons = [f"Even this loses {class_names(study, lost)}."] if lost else []
+    reasons = [f"It loses {class_names(study, lost)}."] if lost else []
     reasons += [f"On average over {names}, it does {_best(study, ranking)}", *_doubts(ranking)]
     return _advice(ranking.leader, reasons, "held-out coverage", ranking.estimate)
 
@@ -104,7 +105,7 @@ def _for_rare_groups(study: StudyResult) -> Advice:
     if not (leader := study.recommended.get(Purpose.RARE)):
         hint = "No small cluster both keeps coming back and stands apart from the others."
         return Advice("none found", [hint])
-    held = sum(leader in (group.configuration, *group.found_by) for group in study.groups)
+    held = sum(leader in group.holders for group in study.groups)
     sizes = listing((f"{len(group.samples):,}" for group in study.groups), 6)
     reason = (
         f"Its typical run has {held} of the {len(study.groups)} small groups that keep coming "
@@ -117,6 +118,8 @@ def _for_rare_groups(study: StudyResult) -> Advice:
 
 def _for_a_map(study: StudyResult) -> Advice:
     if not (ranking := study.rankings.get(Purpose.MAP)):
+        if any(c.is_map for c in study.configurations):
+            return Advice("none", ["No map that was run parts the samples."])
         return Advice("none run", ["To make one: method=som_batch."])
     error = ranking.leader.estimates["topographic_error"]
     reason = "Of the maps in good order, it lies closest to the data."
@@ -129,16 +132,20 @@ def _for_a_map(study: StudyResult) -> Advice:
 
 
 def _count(study: StudyResult) -> Advice:
-    c, own = study.count_estimator, study.answer
-    if own and (own.tree or (not c and Purpose.COUNT in study.recommended)):
-        number = str(own.n_clusters) if own.n_clusters > 1 else "none found"
-        return Advice(number, ["It is that of the clustering above."], "clusters", own.n_clusters)
-    if not c:
+    """Always that of the answer."""
+    if not (own := study.answer):
         return Advice("not estimated", ["To estimate it: method=auto."])
-    counts = c.metrics["clusters"].astype(int)
-    answer = str(c.prototypes) if c.prototypes > 1 else "none found"
-    reasons = list(_count_reasons(c, counts, c.prototypes))
-    return Advice(answer, reasons, "clusters", c.prototypes, min(counts), max(counts))
+    c, number = own.configuration, own.n_clusters
+    answer = str(number) if number > 1 else "none found"
+    if c.typical.output(Count):
+        counts = c.metrics["clusters"].astype(int)
+        reasons = list(_count_reasons(c, counts, number))
+        return Advice(answer, reasons, "clusters", number, min(counts), max(counts))
+    reasons = ["It is that of the clustering above."]
+    if own.basis in (Basis.MOST_REPRODUCIBLE, Basis.NO_BETTER_THAN_NULL):
+        answer += ", the best of those tried"
+        reasons.append("To let the data choose among all numbers: method=auto.")
+    return Advice(answer, reasons, "clusters", number)
 
 
 def _count_reasons(c: Configuration, counts: np.ndarray, count: int) -> Iterator[str]:

@@ -52,8 +52,8 @@ def listing(items: Iterable[str], most: int = 4) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def class_names(study: StudyResult, classes: Iterable[int]) -> str:
-    return listing(f"'{study.data.classes[index]}'" for index in classes)
+def class_names(study: StudyResult, classes: Iterable[int], most: int = 4) -> str:
+    return listing((f"'{study.data.classes[index]}'" for index in classes), most)
 
 
 def interval(low: float, high: float) -> str:

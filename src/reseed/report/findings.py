@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reseed.report.advice import TOO_FEW_RUNS
 from reseed.report.display import baselines, class_names, listing, plotted, with_interval
+from reseed.report.verdict import lost_classes
 from reseed.result import Purpose, Ranking, StudyResult
 from reseed.result.estimate import MIN_RUNS
 from reseed.result.study import LEAST_CLUSTER_SIZE, RECOVERED
@@ -29,17 +31,14 @@ def findings(study: StudyResult) -> list[Finding]:
 
 
 def _reproducibility(study: StudyResult) -> Iterator[str]:
-    by_ari = study.rankings.get(Purpose.REPRODUCIBLE) or study.rankings.get("ari")
-    if not by_ari:
-        yield "No configuration has two runs with clusters. Add seeds: 'seed=range(25)'."
+    if not (by_ari := study.rankings.get(Purpose.REPRODUCIBLE)):
+        yield TOO_FEW_RUNS
         return
     among = "Of those run on subsamples, " * bool(by_ari.leader.identity.subsampling)
     highest = f"the highest pairwise ARI, {with_interval(by_ari.estimate)}"
     yield f"{among}{by_ari.leader.whole.title} has {highest}."
     yield from _verdict(by_ari)
-    if lost := [
-        index for index in study.rare if by_ari.leader.recovery.coverage[index] < RECOVERED
-    ]:
+    if lost := lost_classes(by_ari.leader.whole, study.rare):
         yield f"Of the rare classes, it does not recover {class_names(study, lost)}."
     if fixed := dict.fromkeys(c.method for c in study.configurations if c.deterministic):
         yield f"Not ranked, because no seed changes the result: {listing(fixed)}."
@@ -103,12 +102,13 @@ def _at_equal_capacity(study: StudyResult) -> Iterator[str]:
 
 def _verdict(ranking: Ranking) -> Iterator[str]:
     if ranking.rivals:
-        yield f"These runs cannot tell it apart from {listing(c.title for c in ranking.rivals)}."
+        names = listing(c.whole.title for c in ranking.rivals)
+        yield f"These runs cannot tell it apart from {names}."
     elif ranking.beaten:
         others = "the others with enough seeds" if ranking.untested else "every other one"
         yield f"Its lead over {others} holds when the runs are resampled."
     if ranking.untested:
-        names = listing(c.title for c in ranking.untested)
+        names = listing(c.whole.title for c in ranking.untested)
         yield f"It takes at least {MIN_RUNS} seeds on each side to test it against {names}."
 
 
@@ -158,8 +158,8 @@ def cautions(study: StudyResult) -> Iterator[str]:
         c.title for c in study.configurations if c.degenerate.mean() < 0.5 and c not in study.ranked
     ]:
         yield (
-            f"Not ranked, because clusters of under {LEAST_CLUSTER_SIZE} samples on average score "
-            f"well on any data: {listing(fine)}."
+            f"Not ranked as clusterings, because clusters of under {LEAST_CLUSTER_SIZE} samples on "
+            f"average score well on any data: {listing(fine)}."
         )
     warned = defaultdict(list)
     for c in study.configurations:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from reseed.report.display import listing
-from reseed.result.configuration import STABLE
 from reseed.result.subtypes import Subtypes
 
 QUESTION = "Subtypes"
@@ -17,17 +16,11 @@ def verdict(found: Subtypes) -> list[str]:
     if not (best := found.best):
         most = max(level.k for level in found.levels)
         return [f"No k from 2 to {most} beats the null.", f"None is clearer than in {NULL}."]
-    c = best.configuration
     assert best.null
-    assert c.trust
-    loose = best.k - np.count_nonzero(c.trust.jaccard >= STABLE)
-    doubt = f", but {loose} of its clusters {'is' if loose == 1 else 'are'} not stable"
-    sizes = [f"{size:,}" for size in sorted(c.trust.sizes, reverse=True)]
     sentences = [
-        f"k = {best.k} beats the null best{doubt if loose else ''}.",
-        f"That is {c.title}, with clusters of {listing(sizes, len(sizes))} samples.",
-        f"It leaves {best.observed.pac:.0%} of the pairs of samples ambiguous, against "
-        f"{np.median(best.null.pac):.0%} in {NULL} (p = {best.p:g}).",
+        f"k = {best.k} beats the null best.",
+        f"That is {best.configuration.title}. It leaves {best.observed.pac:.0%} of the pairs of "
+        f"samples ambiguous, against {np.median(best.null.pac):.0%} in {NULL} (p = {best.p:g}).",
     ]
     if others := sorted({level.k for level in found.levels if level.beats_null} - {best.k}):
         sentences.append(

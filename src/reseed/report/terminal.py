@@ -8,7 +8,7 @@ from rich.table import Table
 
 from reseed.console import console, printable, say
 from reseed.records import DataRecord
-from reseed.report import display, subtypes
+from reseed.report import display, subtypes, verdict
 from reseed.report.advice import advice
 from reseed.report.findings import reminders
 from reseed.result import Purpose, StudyResult
@@ -41,13 +41,25 @@ def show_study(study: StudyResult) -> None:
 def show_answer(study: StudyResult) -> None:
     say(f"\nThe answer for {study.title}", style="bold")
     for purpose, own in advice(study).items():
-        say(f"  {display.QUESTIONS[purpose]:<21}{own.answer}")
-        details = own.reasons if purpose is Purpose.ANSWER else []
-        for sentence in details:
-            say(textwrap.indent(textwrap.fill(sentence, max(console.width - 23, 30)), " " * 23))
+        reasons = own.reasons if purpose is Purpose.ANSWER else []
+        _show_row(display.QUESTIONS[purpose], [own.answer, *reasons])
     if study.subtypes:
-        for index, sentence in enumerate(subtypes.verdict(study.subtypes)):
-            say(f"  {'' if index else subtypes.QUESTION:<21}{sentence}")
+        _show_row(subtypes.QUESTION, subtypes.verdict(study.subtypes))
+
+
+def show_clustering(study: StudyResult) -> None:
+    """Of one sweep, whose experiment may hold other runs."""
+    if own := study.answer:
+        say(f"\nThe answer for {study.title}, from this sweep alone", style="bold")
+        sentences = [verdict.headline(own), *verdict.reasons(study, own)]
+        _show_row(display.QUESTIONS[Purpose.ANSWER], sentences)
+
+
+def _show_row(question: str, sentences: list[str]) -> None:
+    first, *others = sentences
+    say(f"  {question:<21}{first}")
+    for sentence in others:
+        say(textwrap.indent(textwrap.fill(sentence, max(console.width - 23, 30)), " " * 23))
 
 
 def _show_table(title: str, cells: pd.DataFrame) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from reseed import metrics
 from reseed.report.display import class_names, listing
 from reseed.result import Configuration, StudyResult
 from reseed.result.answer import Answer, Basis, Verdict
@@ -21,6 +22,7 @@ ORIGINS = {
     Basis.FOUND: "This is {}.",
     Basis.BEATS_NULL: "This is {}, which beats the null best.",
     Basis.NO_BETTER_THAN_NULL: "This is {}, which is no clearer than the null.",
+    Basis.AGREED: "This is {}. Several methods find this number of clusters by themselves.",
     Basis.MOST_REPRODUCIBLE: "This is {}, the best of these runs. Try method=auto as well.",
 }
 
@@ -33,17 +35,21 @@ def reasons(study: StudyResult, answer: Answer) -> Iterator[str]:
     c = answer.configuration
     if answer.verdict is Verdict.NO_CLUSTERS:
         yield f"{c.title} finds no part that keeps coming back and lies apart from the rest."
-        if others := np.count_nonzero(~c.degenerate):
-            yield f"That is in doubt: {others} of its {len(c.runs)} seeds found clusters."
-        return
-    yield ORIGINS[answer.basis].format(c.title)
-    sizes = answer.sizes[answer.sizes > 0]
-    yield f"Their sizes are {listing((f'{size:,}' for size in sizes), MOST_LISTED)}."
-    yield from _stability(answer)
+        alike = np.concatenate([own.degenerate for own in study.configurations if own.whole is c])
+        if others := np.count_nonzero(~alike):
+            yield f"That is in doubt: {others} of its {len(alike)} runs found clusters."
+    else:
+        yield ORIGINS[answer.basis].format(c.title)
+        sizes = answer.sizes[answer.sizes > 0]
+        yield f"Their sizes are {listing((f'{size:,}' for size in sizes), MOST_LISTED)}."
+        yield from _stability(answer)
+        if lost := lost_classes(c, study.data.by_size):
+            yield f"Of the labelled classes, it loses {class_names(study, lost, MOST_LISTED)}."
     if rare := [group.cluster for group in study.groups if group.configuration is c]:
         yield f"Rare and stable: {_clusters(c, sorted(rare))}."
-    if lost := lost_classes(c, study.data.by_size):
-        yield f"Of the labelled classes, it loses {class_names(study, lost)}."
+    if more := [str(group.number) for group in study.groups if group.configuration is not c]:
+        yield f"From other configurations: rare group{'s' * (len(more) > 1)} {listing(more)}."
+    yield from _other_counts(study, answer)
 
 
 def lost_classes(c: Configuration, classes: Iterable[int]) -> list[int]:
@@ -65,6 +71,36 @@ def _stability(answer: Answer) -> Iterator[str]:
             f"{test}, {answer.share_in_stable:.0%} of the samples are in stable clusters. "
             f"Not stable: {_clusters(c, loose)}."
         )
+    if c.trust and (without := c.trust.degenerate).any():
+        say = ", and were left out of that test" * (c.trust.n_judges < len(without))
+        yield f"{without.sum()} of {len(without)} runs found no clusters at all{say}."
+
+
+def _other_counts(study: StudyResult, answer: Answer) -> Iterator[str]:
+    """How the study's other ways to a number of clusters stand to the answer."""
+    found, finder = study.subtypes, study.count_estimator
+    if found and not (found.best or found.why_untested) and answer.basis is Basis.FOUND:
+        yield from ["The test for subtypes does not confirm them."] * (answer.n_clusters > 1)
+    for c in (finder, found.best.configuration.whole if found and found.best else None):
+        if c and c is not answer.configuration:
+            other = Answer(c, Basis.FOUND if c is finder else Basis.BEATS_NULL)
+            yield f'A second opinion, from {c.title}, is "{headline(other)}".'
+            if min(answer.n_clusters, other.n_clusters) > 1:
+                yield _nesting(answer, other)
+
+
+def _nesting(answer: Answer, other: Answer) -> str:
+    coarse, fine = sorted([answer, other], key=lambda own: own.n_clusters)
+    _, child, shared = metrics.overlaps(
+        coarse.configuration.partition, fine.configuration.partition
+    ).T
+    share = sum(shared[child == own].max() for own in np.unique(child)) / shared.sum()
+    if coarse.n_clusters == fine.n_clusters:
+        return f"The two agree on {share:.0%} of the samples."
+    return (
+        f"Joining the {fine.n_clusters} clusters into {coarse.n_clusters} makes the two agree on "
+        f"{share:.0%} of the samples."
+    )
 
 
 def _clusters(c: Configuration, clusters: list[int]) -> str:

@@ -17,6 +17,7 @@ class Basis(Enum):
     FOUND = auto()  # by a method that can also say "one"
     BEATS_NULL = auto()
     NO_BETTER_THAN_NULL = auto()
+    AGREED = auto()  # several methods find its number by themselves
     MOST_REPRODUCIBLE = auto()
 
 
@@ -68,6 +69,8 @@ class Answer(Frozen):
             return Verdict.NO_CLUSTERS
         if self.jaccards is None:
             return Verdict.UNTESTED
-        if self.basis is Basis.NO_BETTER_THAN_NULL or self.share_in_stable < PARTLY_RELIABLE:
+        trust = self.configuration.trust
+        is_refuted = self.basis is Basis.NO_BETTER_THAN_NULL or (trust and trust.is_refuted)
+        if is_refuted or self.share_in_stable < PARTLY_RELIABLE:
             return Verdict.UNRELIABLE
         return Verdict.RELIABLE if self.share_in_stable >= RELIABLE else Verdict.PARTLY_RELIABLE

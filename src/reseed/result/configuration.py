@@ -57,6 +57,7 @@ class Trust(Frozen):
     """Which clusters and samples of the typical run come back in other runs."""
 
     n_judges: int  # those runs
+    degenerate: np.ndarray  # whether each other run has no clusters, be it a judge or not
     subsampling: str  # theirs
     are_replicates: bool  # of the typical run
     partition: np.ndarray  # the typical run's, with the consensus for samples that it left out
@@ -67,6 +68,10 @@ class Trust(Frozen):
     recovered: np.ndarray  # the share of those runs that have nearly the same cluster
     mean_consistency: np.ndarray
     votes: np.ndarray  # (n_runs, n_paired): the clusters of some samples, in the consensus's order
+
+    @property
+    def is_refuted(self) -> bool:
+        return bool(self.degenerate.mean() > 0.5)
 
     @property
     def against(self) -> str:
@@ -168,7 +173,7 @@ class Configuration(Frozen):
 
     @property
     def finds_its_count(self) -> bool:
-        return not (self.has_fixed_capacity or self.is_map)
+        return not (self.has_fixed_capacity or self.is_map or "k" in self.runs[0].params)
 
     @property
     def noise_share(self) -> float:

@@ -47,12 +47,16 @@ class Ranking(Frozen):
 
 @dataclass(frozen=True, eq=False)
 class RareGroup(Frozen):
-    configuration: Configuration  # the one in which it is most stable
+    configuration: Configuration  # the answer's, or else the one in which it is most stable
     cluster: int
     jaccard: float
     samples: np.ndarray
     found_by: Sequence[Configuration]  # those whose typical run has nearly the same cluster
-    number: int = 0  # its cluster's, if that is one of the answer's
+    number: int = 0  # its cluster's in the answer, or else one that no cluster of the answer has
+
+    @property
+    def holders(self) -> list[Configuration]:
+        return list(dict.fromkeys([self.configuration, *self.found_by]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +123,7 @@ class StudyResult(Scores):
 
     answer: Answer | None  # None if the runs are too few to choose among
     recommended: Mapping[Purpose, Configuration]
-    rankings: Mapping[str, Ranking]  # by purpose, and by score
+    rankings: Mapping[Purpose, Ranking]
     at_equal_capacity: Sequence[Mapping[str, Ranking]]  # by score, for each set of rivals
     groups: Sequence[RareGroup]
     focus: Sequence[Configuration]  # those whose clusters are described one by one

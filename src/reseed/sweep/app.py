@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import yaml
 from hydra.core.config_store import ConfigStore
@@ -19,19 +20,25 @@ from reseed.sweep.arguments import CONF, PRIMARY
 from reseed.sweep.command import OTHER_SWEEPER, Command
 from reseed.sweep.hydra_internals import Hydra, option_parser, own_hydra
 
+if TYPE_CHECKING:
+    from reseed.result import StudyResult
+
 OWN_FILE = {
     "data": " For a file, write data.path=FILE.",
     "method": " For a method of your own, write method=FILE.yaml.",
 }
 
 
-def run(arguments: list[str]) -> None:
-    """Any program may call this: its own Hydra, logging and working folder stay as they are."""
+def run(arguments: list[str]) -> list["StudyResult"]:
+    """The studies that the last sweep showed.
+
+    Any program may call this: its own Hydra, logging and working folder stay as they are.
+    """
     parser = option_parser()
     options = _options(parser, arguments)
     if options.shell_completion:
         print(completion.answer(options.overrides))
-        return
+        return []
     given = options.config_dir or options.config_path  # either adds to reseed's own files
     if (folder := given and Path(given).absolute()) and not folder.is_dir():
         raise ReseedError(f"There is no folder {given}. Check --config-dir.")
@@ -40,8 +47,8 @@ def run(arguments: list[str]) -> None:
         command = Command(hydra.config_loader, _primary(folder, options), options.overrides)
         if options.help or options.hydra_help or options.cfg or options.info:
             _show(hydra, command, parser, options)
-        else:
-            _sweep(hydra, command)
+            return []
+        return _sweep(hydra, command)
 
 
 def square_side(capacity: int) -> int:
@@ -90,11 +97,12 @@ def _show(hydra: Hydra, command: Command, parser: ArgumentParser, options: Names
         hydra.show_info(options.info, name, options.overrides)
 
 
-def _sweep(hydra: Hydra, command: Command) -> None:
+def _sweep(hydra: Hydra, command: Command) -> list["StudyResult"]:
     """A single run is a sweep of one, so -m makes no difference."""
-    succeeded = [hydra.multirun(command.config_name, _job, each) for each in [*command.sweeps()]]
-    if not all(succeeded):
+    shown = [hydra.multirun(command.config_name, _job, each) for each in [*command.sweeps()]]
+    if not all(shown):
         raise SystemExit(1)
+    return list(shown[-1])
 
 
 def _job(config: DictConfig) -> Exception | None:

@@ -17,7 +17,8 @@ from reseed.console import console, say
 from reseed.errors import ReseedError
 from reseed.geometry.device import choose_device
 from reseed.records import RunIdentity
-from reseed.report.terminal import show_data, show_study
+from reseed.report.terminal import show_clustering, show_data, show_study
+from reseed.result import StudyResult
 from reseed.sweep import time_limits, train
 from reseed.sweep.arguments import for_users, render
 from reseed.sweep.batch import Batch, checked_batches
@@ -43,8 +44,8 @@ class Sweep:
         self.launcher = Launcher(self.context, task, config, self.files.sets_array_parallelism)
         HydraConfig.instance().set_config(deepcopy(config))  # for ${hydra:runtime.cwd} in a path
 
-    def run(self, arguments: list[str]) -> bool:
-        """Whether every run finished."""
+    def run(self, arguments: list[str]) -> list[StudyResult]:
+        """The studies that it showed, or none if any run failed."""
         train.forget()
         request = Request.read(arguments, self.config, self.files, self._compose)
         with console.status("Reading the data"):
@@ -74,11 +75,11 @@ class Sweep:
         for (_, identity), error in zip(missing, errors, strict=True):
             if error:
                 failures[error].append(identity.title)
-        if sum(map(bool, errors)) < total:
-            _show_results(store, request, batches, name)
+        has_results = sum(map(bool, errors)) < total
+        studies = _show_results(store, request, batches, name) if has_results else []
         if failures:
             self._show_failures(failures)
-        return not failures
+        return [] if failures else studies
 
     def _compose(self, overrides: list[str]) -> DictConfig:
         return self.context.config_loader.load_sweep_config(self.config, overrides)
@@ -132,16 +133,21 @@ def _default_name(request: Request, batches: list[Batch]) -> str:
     return f"{subject}-{digest(sorted(run.key for run in runs))[:6]}"
 
 
-def _show_results(store: Store, request: Request, batches: list[Batch], name: str) -> None:
+def _show_results(
+    store: Store, request: Request, batches: list[Batch], name: str
+) -> list[StudyResult]:
     experiments = list(dict.fromkeys(batch.experiment for batch in batches))
     if request.study:
         from reseed.reporting import report
 
-        report(store, experiments)
+        studies = report(store, experiments)
         say(f"Export the clusters: reseed export {shlex.quote(f'name={experiments[0]}')}")
     else:
-        for study in collecting.results(store, experiments, sweeps=[name], markers=False):
+        studies = collecting.results(store, experiments, sweeps=[name], markers=False)
+        for study in studies:
             show_study(study)
+            show_clustering(study)
         chosen = render(experiments) if len(experiments) > 1 else experiments[0]
         say(f"\nFull report:     reseed report {shlex.quote(f'name={chosen}')}")
     say("Browse the runs: reseed ui")
+    return studies

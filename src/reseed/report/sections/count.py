@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from reseed.outputs import Count
 from reseed.report.blocks import Block, Evidence, Picture
 from reseed.report.display import plotted
 from reseed.report.figures import clusters, growth, types
@@ -19,7 +20,7 @@ def number_of_clusters(evidence: Evidence) -> Iterator[Block]:
             partial(types.tree, own),
             "types",
         )
-    elif counter := study.count_estimator:
+    elif (counter := study.count_estimator) and counter.typical.output(Count):
         yield Picture(
             "Gap from structureless data",
             "How much better K-means fits the data than Gaussian or uniform data with the same "

@@ -25,7 +25,7 @@ def rare_groups(evidence: Evidence) -> Iterator[Block]:
         return
     cells = {
         "Group": table["group"],
-        "Most stable in": table["configuration"] + ", cluster " + table["cluster"],
+        "Found as": table["configuration"] + ", cluster " + table["cluster"],
         "First samples": [
             ", ".join(study.data.ids[group.samples[:3]]) for group in study.groups[:MOST_ROWS]
         ],
@@ -36,7 +36,7 @@ def rare_groups(evidence: Evidence) -> Iterator[Block]:
     }
     yield Table(
         "Candidate rare groups",
-        f"Clusters of at most {SMALL:.0%} of the samples that keep coming back. "
+        f"Clusters of at most {SMALL:.0%} of the samples that keep coming back and lie apart. "
         "The labels had no part in finding them. Their samples are in "
         f"rare_group_samples.csv.{_cut(len(study.groups))}",
         pd.DataFrame(cells),

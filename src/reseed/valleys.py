@@ -1,0 +1,30 @@
+"""Holding the clusters of any method to the evidence that `AutoCluster` asks of its own."""
+
+import numpy as np
+from sklearn.metrics import pairwise_distances_argmin
+
+from reseed.geometry import CentredRows, Geometry
+from reseed.methods.auto.evidence import Neighbourhood, dithered
+from reseed.methods.auto.views import Projection
+
+LEAST_SIZE = 3  # of a cluster whose border can be measured
+
+
+class Valleys:
+    """Of one matrix, in the coordinates in which `AutoCluster` compares its samples."""
+
+    def __init__(self, X: np.ndarray) -> None:
+        projection = Projection.of(Geometry(X, device="cpu"))
+        scores = CentredRows(X, projection.mean).times(projection.axes.T)
+        self.points = dithered(scores / scores.std())
+
+    def __call__(self, partition: np.ndarray) -> list[int]:
+        """The clusters that a valley parts from their closest neighbour."""
+        _, of_sample, sizes = np.unique(partition, return_inverse=True, return_counts=True)
+        points, placed = self.points, (partition >= 0) & (sizes[of_sample] >= LEAST_SIZE)
+        clusters, own = np.unique(partition[placed], return_inverse=True)
+        labels = np.empty(len(points), int)
+        labels[placed] = own
+        if not placed.all():  # without noise and strays, any cluster would seem to lie apart
+            labels[~placed] = own[pairwise_distances_argmin(points[~placed], points[placed])]
+        return list(clusters[Neighbourhood(points, labels, labels[None]).stand_alone()])
