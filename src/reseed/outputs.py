@@ -71,10 +71,7 @@ class Tree(Output):
     @property
     def leaves_under(self) -> list[list[int]]:
         """Of each node."""
-        found = [[leaf] for leaf in range(len(self.clusters))]
-        for a, b in self.splits:
-            found.append(found[a] + found[b])
-        return found
+        return leaves_under(self.splits)
 
     def cut(self, n_types: int) -> np.ndarray:
         """Each sample's type, among this many or as many as there are leaves."""
@@ -83,12 +80,15 @@ class Tree(Output):
             types[leaves] = min(leaves)
         return np.unique(types, return_inverse=True)[1][self.leaves]
 
-    def as_one_cluster(self) -> "Tree":
-        one = {"jaccards": np.ones(1), "lie_apart": np.zeros(1, bool)}
-        return replace(self, clusters=np.zeros_like(self.clusters), **one)
-
     def of_samples(self, rows: np.ndarray) -> "Tree":
         return replace(self, leaves=self.leaves[rows])
+
+
+def leaves_under(splits: np.ndarray) -> list[list[int]]:
+    found = [[leaf] for leaf in range(len(splits) + 1)]
+    for a, b in splits:
+        found.append(found[a] + found[b])
+    return found
 
 
 @dataclass(frozen=True, eq=False)

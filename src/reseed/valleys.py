@@ -3,9 +3,10 @@
 import numpy as np
 from sklearn.metrics import pairwise_distances_argmin
 
-from reseed.geometry import CentredRows, Geometry
-from reseed.methods.auto.evidence import Neighbourhood, dithered
-from reseed.methods.auto.views import Projection
+from reseed.geometry import Geometry
+from reseed.methods.auto.evidence import Neighbourhood
+from reseed.methods.auto.projection import Projection
+from reseed.methods.auto.views import dithered
 
 LEAST_SIZE = 3  # of a cluster whose border can be measured
 
@@ -14,9 +15,8 @@ class Valleys:
     """Of one matrix, in the coordinates in which `AutoCluster` compares its samples."""
 
     def __init__(self, X: np.ndarray) -> None:
-        projection = Projection.of(Geometry(X, device="cpu"))
-        scores = CentredRows(X, projection.mean).times(projection.axes.T)
-        self.points = dithered(scores / scores.std())
+        scores = Projection.of(Geometry(X, device="cpu"))(X)
+        self.points = dithered(scores)
 
     def __call__(self, partition: np.ndarray) -> list[int]:
         """The clusters that a valley parts from their closest neighbour."""

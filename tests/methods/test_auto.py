@@ -8,7 +8,7 @@ from sklearn.datasets import make_blobs, make_circles
 from sklearn.metrics import adjusted_rand_score
 
 from reseed import AutoCluster
-from reseed.methods.auto import borders, evidence, voting
+from reseed.methods.auto import borders, tails, views, voting
 
 
 def fit(X):
@@ -22,6 +22,25 @@ def test_a_few_samples_among_thousands_are_a_cluster(sizes):
     assert_array_equal(fit(X).labels_, groups)
 
 
+@pytest.mark.parametrize(("width", "markers", "distance"), [(20, 20, 9), (600, 30, 16)])
+def test_a_group_too_small_for_a_component_is_the_only_other_cluster(width, markers, distance):
+    X = np.random.default_rng(0).normal(size=(3000, width))
+    X[:6, :markers] += distance / markers**0.5
+    model = fit(X)
+    assert_array_equal(model.labels_, np.arange(3000) < 6)
+    assert model.tree_.jaccards.min() > 0.75
+    assert model.tree_.lie_apart.all()
+
+
+def test_one_gene_or_a_heavy_tail_makes_no_group():
+    rng = np.random.default_rng(0)
+    one_gene = rng.normal(size=(800, 200))
+    one_gene[:, 0] = 12 * (np.arange(800) < 6)
+    assert fit(one_gene).n_clusters_ == 1
+    for _ in range(20):
+        assert not tails.outlying_groups(tails.whitened(rng.standard_t(2, (1000, 6))))
+
+
 @pytest.mark.parametrize("kind", ["normal", "uniform", "lognormal", "poisson"])
 @pytest.mark.parametrize("shape", [(300, 2), (400, 8), (60, 300)])
 def test_one_cloud_is_one_cluster(kind, shape):
@@ -30,7 +49,7 @@ def test_one_cloud_is_one_cluster(kind, shape):
 
 def test_the_steps_between_logged_counts_are_no_valleys():
     logged = np.log1p(np.random.default_rng(0).poisson(4, (3000, 1)))
-    for values, has_valley in (logged, True), (evidence.dithered(logged), False):
+    for values, has_valley in (logged, True), (views.dithered(logged), False):
         sides = values[logged[:, 0] == 0], values[logged[:, 0] > 0]
         assert (borders.border(*sides).valley > 1) == has_valley
 

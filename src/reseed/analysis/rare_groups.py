@@ -10,9 +10,9 @@ import numpy as np
 from reseed import metrics
 from reseed.analysis.runs import Matrices, Measured, Runs
 from reseed.cache import digest
+from reseed.metrics import DISSOLVED, STABLE
 from reseed.result import Configuration, RareGroup
 from reseed.result.answer import SMALL, Answer
-from reseed.result.configuration import DISSOLVED, STABLE
 
 VERSION = 1  # of what is stored about the valleys
 LEAST_SIZE = 3

@@ -9,10 +9,11 @@ import numpy as np
 from reseed import metrics
 from reseed.analysis.bootstrap import NOTHING, Bootstrap
 from reseed.analysis.runs import Source
+from reseed.metrics import STABLE
 from reseed.outputs import Map, Tree
 from reseed.records import DataRecord, StoredRun
 from reseed.result import Configuration, Estimate, Pairs, Recovery, Trust, TypicalRun
-from reseed.result.configuration import MAP_MEASURES, PAIRWISE, STABLE
+from reseed.result.configuration import MAP_MEASURES, PAIRWISE
 from reseed.result.estimate import TAILS
 
 ALL_PAIRED, PARTNERS = 200, 20

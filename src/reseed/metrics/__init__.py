@@ -7,13 +7,22 @@ each sample a class, or -1 where it has none.
 from reseed.metrics.agreement import Agreement, agreement, agreement_of_pairs, pairwise_agreement
 from reseed.metrics.coverage import Classes, ClassScores, class_scores, effective_coverage
 from reseed.metrics.partitions import LEFT_OUT, NOISE, count_clusters, is_degenerate, noise_share
-from reseed.metrics.recurrence import ambiguous_share, co_association, overlaps, recurrence
+from reseed.metrics.recurrence import (
+    DISSOLVED,
+    STABLE,
+    ambiguous_share,
+    co_association,
+    overlaps,
+    recurrence,
+)
 from reseed.metrics.run import run_scores
 from reseed.metrics.territories import basins, regions, territories
 
 __all__ = [
+    "DISSOLVED",
     "LEFT_OUT",
     "NOISE",
+    "STABLE",
     "Agreement",
     "ClassScores",
     "Classes",

@@ -10,6 +10,7 @@ from reseed.coassignment import by_coassignment
 from reseed.metrics.agreement import grouped
 from reseed.metrics.partitions import LEFT_OUT, NOISE
 
+STABLE, DISSOLVED = 0.75, 0.5  # the usual reading of a cluster's mean Jaccard index
 AMBIGUOUS = (0.1, 0.9)
 NOISE_CODE = NOISE - LEFT_OUT
 

@@ -6,8 +6,9 @@ from enum import Enum, auto
 import numpy as np
 
 from reseed.frozen import Frozen
+from reseed.metrics import STABLE
 from reseed.outputs import Tree
-from reseed.result.configuration import STABLE, Configuration
+from reseed.result.configuration import Configuration
 
 SMALL = 0.05  # the most of the samples that a rare group has
 RELIABLE, PARTLY_RELIABLE = 0.8, 0.4  # shares of the samples that are in stable clusters

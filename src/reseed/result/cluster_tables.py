@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from reseed import metrics
+from reseed.metrics import DISSOLVED, STABLE
 from reseed.outputs import ClusterNames, Map
-from reseed.result.configuration import DISSOLVED, STABLE, Configuration, Trust
+from reseed.result.configuration import Configuration, Trust
 from reseed.result.study import RareGroup, Scores, StudyResult
 from reseed.result.tables import IDENTITY, identify, joined, with_columns
 

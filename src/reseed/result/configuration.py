@@ -12,7 +12,6 @@ from reseed.outputs import ClusterNames, Map, Output
 from reseed.records import DataRecord, RunIdentity, StoredRun
 from reseed.result.estimate import Estimate
 
-STABLE, DISSOLVED = 0.75, 0.5  # the usual reading of a cluster's mean Jaccard index
 PAIRWISE = ("nmi", "ari")
 MAP_MEASURES = ("quantization_error", "topographic_error", "weighted_purity", "occupancy")
 

@@ -9,15 +9,14 @@ from scipy.spatial import KDTree
 FOLDS = 3
 MOST_COMPARED = 2_000  # samples of each side
 BANDWIDTH = 0.1  # of the density along the line, as a share of the way from one side to the other
-BY_SIZE = 0.1  # a small group needs a little more, since it has more luck
+CLEAN = 40  # spreads apart: more is no cleaner, and only says that a side has none
 DISC_COUNTS = (3, 6, 12, 24, 48, 96)
 
 
 class Border(NamedTuple):
     """Measured on the line that best parts the two sides."""
 
-    d_prime: float  # the distance between their medians, in their mean spread
-    d_larger: float  # the same in the spread of the larger side
+    d_prime: float  # the distance between their medians, in the spread of the larger side
     valley: float  # √peak - √valley, of the counts; its standard error is about 0.6
     floor: float  # the valley's height, as a share of the lower peak's
 
@@ -33,7 +32,12 @@ def separation(smaller: np.ndarray, larger: np.ndarray) -> float:
     squared = ((sides[0].mean(axis=0) - sides[1].mean(axis=0)) ** 2).sum()
     by_chance = sum(side.var(axis=0).sum() / len(side) for side in sides)
     distance = np.sqrt(max(squared - by_chance, squared / 100))
-    return float(np.sqrt(own.d_prime * own.d_larger * distance) * (len(smaller) / 30) ** BY_SIZE)
+    return float(min(own.d_prime, CLEAN) * np.sqrt(distance))
+
+
+def gap(smaller: np.ndarray, larger: np.ndarray) -> float:
+    """In few dimensions. A straight valley counts for only so much, since a ring shows them too."""
+    return dip(smaller, larger) + 0.6 * min(border(smaller, larger).valley, 1.4)
 
 
 def dip(smaller: np.ndarray, larger: np.ndarray) -> float:
@@ -44,7 +48,8 @@ def dip(smaller: np.ndarray, larger: np.ndarray) -> float:
     closest = np.argsort(gaps, kind="stable")[: max(3, int(len(smaller) ** 0.5))]
     between = (smaller[closest] + larger[partners[closest]]) / 2
     reach = (both.query(side[:200], np.add(counts, 1))[0] for side in (smaller, larger))
-    radii = np.max([np.quantile(own, 0.25, axis=0) for own in reach], axis=0)
+    dense, sparse = np.sort([np.quantile(own, 0.25, axis=0) for own in reach], axis=0)
+    radii = sparse**0.6 * dense**0.4  # the sparse side's discs would reach deep into the other
     found = [both.query_ball_point(between, radius, return_length=True).mean() for radius in radii]
     return float((np.sqrt(counts) - np.sqrt(found)).max())
 
@@ -60,9 +65,9 @@ def _along_the_line(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarra
     for fold in range(FOLDS):
         within = share_of_a * spreads_a[fold] + (1 - share_of_a) * spreads_b[fold]
         ridge = shrinkage * abs(np.trace(within)) / width + 1e-12
-        gap = means_b[fold] - means_a[fold]
-        line = np.linalg.solve((1 - shrinkage) * within + ridge * np.eye(width), gap)
-        line /= line @ gap + 1e-100
+        shift = means_b[fold] - means_a[fold]
+        line = np.linalg.solve((1 - shrinkage) * within + ridge * np.eye(width), shift)
+        line /= line @ shift + 1e-100
         on_a[fold::FOLDS] = (a[fold::FOLDS] - means_a[fold]) @ line
         on_b[fold::FOLDS] = (b[fold::FOLDS] - means_a[fold]) @ line
     return on_a, on_b
@@ -85,13 +90,13 @@ def _without_each_fold(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @njit(cache=True, nogil=True)
-def _profile(on_a: np.ndarray, on_b: np.ndarray) -> tuple[float, float, float, float]:
+def _profile(on_a: np.ndarray, on_b: np.ndarray) -> tuple[float, float, float]:
     marks = np.array([16.0, 50, 84])  # a Gaussian's median, and a standard deviation each way
     a, b = np.percentile(on_a, marks), np.percentile(on_b, marks)
-    gap, spread_a, spread_b = b[1] - a[1], (a[2] - a[0]) / 2, (b[2] - b[0]) / 2
-    if not gap > 0:
-        return 0.0, 0.0, 0.0, 1.0
-    places, grid = (np.concatenate((on_a, on_b)) - a[1]) / gap, np.linspace(-0.25, 1.25, 31)
+    shift, spread = b[1] - a[1], (b[2] - b[0]) / 2
+    if not shift > 0:
+        return 0.0, 0.0, 1.0
+    places, grid = (np.concatenate((on_a, on_b)) - a[1]) / shift, np.linspace(-0.25, 1.25, 31)
     density = np.full(len(grid), 0.3)  # so that an empty valley is no proof by itself
     for place in places:
         first = np.searchsorted(grid, place - 4 * BANDWIDTH)
@@ -102,4 +107,4 @@ def _profile(on_a: np.ndarray, on_b: np.ndarray) -> tuple[float, float, float, f
         peak = min(density[: index + 1].max(), density[index:].max())
         if low / peak < floor:
             valley, floor = peak**0.5 - low**0.5, low / peak
-    return 2 * gap / (spread_a + spread_b + 1e-12), gap / (spread_b + 1e-12), valley, floor
+    return shift / (spread + 1e-12), valley, floor

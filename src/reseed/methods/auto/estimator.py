@@ -2,21 +2,17 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.metrics import adjusted_rand_score, pairwise_distances_argmin
+from sklearn.metrics import pairwise_distances_argmin
 
-from reseed.geometry import CentredRows, Geometry
-from reseed.methods.auto import borders, evidence, voting
-from reseed.methods.auto.joining import Groups, pieces
-from reseed.methods.auto.views import Projection, View
+from reseed.geometry import Geometry
+from reseed.methods.auto import voting
+from reseed.methods.auto.poll import Poll
+from reseed.methods.auto.projection import Projection
 from reseed.methods.base import Clusterer, Seed
 from reseed.methods.settings import require_count
 from reseed.outputs import Output, Tree
 
-SUBSAMPLE = 0.8
-# The finest level only gives the tree its leaves, and the coarsest its trunk.
-LEVELS = np.exp([0.75, 0.9, 1.05, 1.2, 1.35, 1.7])
-FLAT_LEVELS = np.array([1.2, 1.4, 1.65, 1.9, 2.5])
-PRICE_OF_DETAIL = 0.01  # the agreement, in ARI, that one finer level is worth
+MANY_SAMPLES = 3_000
 MOST_COPIES = 0.15  # of the samples: a commoner profile is a peak of discrete data
 
 
@@ -25,15 +21,16 @@ class AutoCluster(Clusterer):
 
     The neighbour graph of a subsample is cut into many small pieces, and neighbouring pieces are
     joined unless they are distinct. Subsamples vote, at several levels of strictness, and the
-    level on which they agree best stands. If no cluster both recurs and lies apart from its
-    neighbour, all samples form one cluster. Data of over 50 features is first reduced to the
-    principal components that stand above its noise. Copies of a sample count once, unless
-    one profile makes up much of the data.
+    level stands whose clusters recur best and explain most. If its clusters recur no better than
+    the corners of one cloud do, all samples form one cluster. Rare groups are kept either way.
+    Data of over 50 features is first reduced to the principal components that stand above its
+    noise. Copies of a sample count once, unless one profile makes up over 15% of the data.
 
     Parameters
     ----------
-    n_subsamples : int, default=12
-        The subsamples that vote. With more, two seeds agree better, and a fit takes longer.
+    n_subsamples : int or None, default=None
+        The subsamples that vote. With more, two seeds agree better, and a fit takes longer. None
+        means 24, or 12 above 3,000 samples, where they differ less.
     random_state : int, RandomState or None, default=None
         The seed. The same integer gives the same result every time, and None gives a new one.
 
@@ -70,15 +67,15 @@ class AutoCluster(Clusterer):
     array([300, 100,   8])
     """
 
-    version = 1
+    version = 2
 
-    def __init__(self, *, n_subsamples: int = 12, random_state: Seed = None) -> None:
+    def __init__(self, *, n_subsamples: int | None = None, random_state: Seed = None) -> None:
         self.n_subsamples = n_subsamples
         self.random_state = random_state
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """For each row of `X`, the cluster of the nearest sample that `fit` saw."""
-        scores = self._project(self._new_rows(X))
+        scores = self._projection(self._new_rows(X))
         if self.n_clusters_ == 1:
             return np.zeros(len(scores), np.int32)
         return self.labels_[pairwise_distances_argmin(scores, self._scores)]
@@ -90,7 +87,8 @@ class AutoCluster(Clusterer):
         return (self.tree_,)
 
     def _check_settings(self, n_samples: int, n_features: int) -> None:
-        require_count("n_subsamples", self.n_subsamples, 1000)
+        if self.n_subsamples is not None:
+            require_count("n_subsamples", self.n_subsamples, 1000)
 
     def _fit(self, geometry: Geometry) -> None:
         distinct, of_sample, copies = np.unique(
@@ -98,48 +96,16 @@ class AutoCluster(Clusterer):
         )
         has_copies = len(distinct) < geometry.n_samples
         self._projection = Projection.of(geometry.take(distinct) if has_copies else geometry)
-        self._scores, self.n_components_ = self._project(geometry.X), len(self._projection.axes)
-        scores = self._scores[distinct]
-        if len(distinct) > 1 and copies.max() > max(
-            MOST_COPIES * len(of_sample), voting.LEAST_SIZE
-        ):
-            scores, of_sample = evidence.dithered(self._scores), np.arange(len(of_sample))
-        if len(scores) < 2 * voting.LEAST_SIZE:
-            tree = Tree.of_one_cluster(len(scores))
+        self._scores = self._projection(geometry.X)
+        self.n_components_ = self._scores.shape[1]
+        most_copies = max(MOST_COPIES * len(of_sample), voting.LEAST_SIZE)
+        if len(distinct) > 1 and copies.max() > most_copies:
+            distinct = of_sample = np.arange(len(of_sample))
+        if len(distinct) < 2 * voting.LEAST_SIZE:
+            tree = Tree.of_one_cluster(len(distinct))
         else:
-            tree = self._tree(self._projection.views(scores))
+            count = self.n_subsamples or (12 if len(distinct) > MANY_SAMPLES else 24)
+            seeds = self._rng().randint(2**31, size=count).tolist()
+            tree = Poll(self._scores[distinct], self._projection.n_signal, seeds).tree()
         self.tree_ = tree.of_samples(of_sample)
         self.labels_, self.n_clusters_ = self.tree_.labels, len(tree.jaccards)
-
-    def _project(self, X: np.ndarray) -> np.ndarray:
-        return CentredRows(X, self._projection.mean).times(self._projection.axes.T)
-
-    def _tree(self, views: list[View]) -> Tree:
-        seeds = self._rng().randint(2**31, size=self.n_subsamples).tolist()
-        votes = np.stack([_vote(views[i % len(views)], seed) for i, seed in enumerate(seeds)], 1)
-        found = {level: voting.consensus(votes[level]) for level in range(1, len(votes) - 1)}
-        price = 0 if views[0].is_flat else PRICE_OF_DETAIL
-
-        def merit(level: int) -> float:
-            scores = (adjusted_rand_score(found[level], run) for run in votes[level])
-            return (found[level].any() and np.mean([*scores])) - price * level
-
-        level, points = max(found, key=merit), evidence.dithered(views[0].points)
-        tree = evidence.tree(points, found[level], votes, level)
-        is_real = evidence.shows_clusters(tree, is_flat=views[0].is_flat)
-        return tree if is_real else tree.as_one_cluster()
-
-
-def _vote(view: View, seed: int) -> np.ndarray:
-    """(n_levels, n_samples): one subsample's clusters, which the other samples follow."""
-    n_samples = len(view.points)
-    rows = np.random.default_rng(seed).permutation(n_samples)[: round(SUBSAMPLE * n_samples)]
-    graph, stand_ins = view.graph(rows)
-    groups = Groups(view.points[rows], graph, pieces(graph, seed))
-    measure, levels = (_gap, FLAT_LEVELS) if view.is_flat else (borders.separation, LEVELS)
-    return np.array([*groups.ever_coarser(measure, levels.tolist())])[:, stand_ins]
-
-
-def _gap(smaller: np.ndarray, larger: np.ndarray) -> float:
-    """A straight valley counts for only so much, since a ring's pieces show them too."""
-    return borders.dip(smaller, larger) + 0.6 * min(borders.border(smaller, larger).valley, 1.4)

@@ -10,12 +10,12 @@ from sklearn.metrics.cluster import contingency_matrix
 from reseed.methods.auto import voting
 from reseed.methods.auto.borders import FOLDS, border, dip
 from reseed.methods.auto.views import MOST_FLAT
-from reseed.outputs import Tree
+from reseed.metrics import recurrence
+from reseed.outputs import Tree, leaves_under
 
 VALLEYS = ((1, 0.25), (1.2, 0.4), (3.5, 0.6))  # evidence and floor: the shallower, the more
 LEAST_DIP = 1.8  # above what the smallest disc can give by being empty
-STABLE, LIKELY, DISSOLVED = 0.75, 0.65, 0.5  # mean Jaccard indices
-MOST_BY_CHANCE = 4  # clusters that recur in one cloud, as its ends and corners do
+FINE = 1  # the finest level whose clusters can stand
 KEPT_APART = 0.8  # the share of each side that a run must keep from the other
 
 
@@ -59,39 +59,9 @@ class Neighbourhood:
         return any(own.valley >= least and own.floor <= most for least, most in VALLEYS)
 
 
-def shows_clusters(own: Tree, *, is_flat: bool) -> bool:
-    """It takes one firm cluster, or more likely ones than chance would give.
-
-    In few dimensions a group often falls into pieces, so there one firm split will do.
-    """
-    above = slice(len(own.splits) - len(own.jaccards) + 1, None)
-    likely = own.jaccards >= np.where(own.lie_apart, DISSOLVED, LIKELY)
-    return bool(
-        (own.lie_apart & (own.jaccards >= STABLE)).any()
-        or (is_flat and (own.splits_apart & (own.split_recurrences == 1))[above].any())
-        or likely.sum() > MOST_BY_CHANCE
-    )
-
-
-def dithered(points: np.ndarray) -> np.ndarray:
-    """Values that repeat, as counts and flags do, are spread halfway to the next ones.
-
-    The steps between them are no valleys.
-    """
-    rng, spread = np.random.default_rng(0), points.copy()
-    for column in spread.T:
-        values, own, counts = np.unique(column.round(9), return_inverse=True, return_counts=True)
-        if len(values) > 1:
-            steps = np.pad(np.diff(values), 1, "edge") / 2
-            column += rng.uniform(-steps[own], steps[own + 1]) * (counts[own] > 1)
-    return spread
-
-
 def jaccards(labels: np.ndarray, votes: np.ndarray) -> np.ndarray:
     """Each cluster's mean Jaccard index with its best match in each run."""
-    tables = (contingency_matrix(labels, run) for run in votes)
-    shared = (own / (own.sum(axis=1)[:, None] + own.sum(axis=0) - own) for own in tables)
-    return np.mean([own.max(axis=1) for own in shared], axis=0)
+    return recurrence(labels, votes).jaccard.mean(axis=0)
 
 
 def tree(points: np.ndarray, labels: np.ndarray, votes: np.ndarray, level: int) -> Tree:
@@ -105,14 +75,14 @@ def tree(points: np.ndarray, labels: np.ndarray, votes: np.ndarray, level: int) 
     near, clusters = (Neighbourhood(points, own, every_vote) for own in (leaves, labels))
     # The leaves of one cluster join before any two clusters do.
     distances = squareform(near.remoteness + 2 * (cluster_of[:, None] != cluster_of), checks=False)
-    children = linkage(distances, "average")[:, :2] if len(distances) else np.zeros((0, 2))
+    merges = linkage(distances, "average") if len(distances) else np.zeros((0, 2))
+    children = merges[:, :2].astype(np.int32)
 
-    below = [[leaf] for leaf in range(len(cluster_of))]
+    below = leaves_under(children)
     recurrences, apart = [], []
     tables = {at: [contingency_matrix(leaves, run) for run in votes[at]] for at in {0, level}}
-    for a, b in children.astype(int):
-        below.append(below[a] + below[b])
-        is_above = np.ptp(cluster_of[below[-1]]) > 0
+    for a, b in children:
+        is_above = np.ptp(cluster_of[below[a] + below[b]]) > 0
         at = level if is_above else 0
         recurrences.append(np.mean([_parts(own[below[a]], own[below[b]]) for own in tables[at]]))
         sides = [np.unique(cluster_of[below[node]]).tolist() for node in (a, b)]
@@ -122,10 +92,10 @@ def tree(points: np.ndarray, labels: np.ndarray, votes: np.ndarray, level: int) 
     return Tree(
         leaves,
         cluster_of,
-        children.astype(np.int32),
+        children,
         np.array(recurrences),
         np.array(apart, bool),
-        jaccards(labels, votes[level]),
+        np.maximum(jaccards(labels, votes[level]), jaccards(labels, votes[FINE])),
         clusters.stand_alone(),
     )
 

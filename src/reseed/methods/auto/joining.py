@@ -3,7 +3,7 @@
 import heapq
 import math
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy.sparse import csr_array, triu
@@ -40,6 +40,7 @@ class Groups:
         between = (members @ graph @ members.T).tocoo()
         self.rows = dict(enumerate(np.split(members.indices, members.indptr[1:-1])))
         self.volumes = between.sum(axis=1).tolist()
+        self.total = sum(self.volumes)
         self.cores = [*self.rows]  # the piece from which each group has grown
         self.links: dict[int, dict[int, float]] = {group: {} for group in self.rows}
         for a, b, weight in zip(
@@ -48,10 +49,12 @@ class Groups:
             if a != b and weight > 0:
                 self.links[a][b] = self.links[b][a] = weight
 
-    def ever_coarser(self, measure: Measure, levels: Sequence[float]) -> Iterator[np.ndarray]:
+    def ever_coarser(
+        self, measure: Measure, levels: np.ndarray, by_links: float
+    ) -> Iterator[np.ndarray]:
         """At each level, neighbours that `measure` less are joined, the best linked first."""
         known: dict[tuple[int, ...], float] = {}
-        for level in levels:
+        for level in levels.tolist():
             queue = sorted(self._entry(a, b) for a in self.links for b in self.links[a] if a < b)
             while queue:
                 _, a, b = heapq.heappop(queue)
@@ -64,7 +67,7 @@ class Groups:
                 if pair not in known:
                     sides = self.points[self.rows[a]], self.points[self.rows[b]]
                     known[pair] = measure(*sides) if len(sides[0]) >= FOLDS else -np.inf
-                if known[pair] < level:
+                if known[pair] * self._isolation(a, b) ** by_links < level:
                     joined = self._join(a, b)
                     for other in self.links[joined]:
                         heapq.heappush(queue, self._entry(joined, other))
@@ -72,6 +75,11 @@ class Groups:
             for number, rows in enumerate(self.rows.values()):
                 labels[rows] = number
             yield labels
+
+    def _isolation(self, a: int, b: int) -> float:
+        """High if few links join them, against what their sizes would give by chance."""
+        contact = self.links[a][b] * self.total / (self.volumes[a] * self.volumes[b])
+        return max(len(self.rows[a]) / 30, 1) ** 0.5 / (min(contact, 1) + 0.01)
 
     def _entry(self, a: int, b: int) -> tuple[float, int, int]:
         """The smaller group comes first."""

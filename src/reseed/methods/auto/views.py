@@ -1,51 +1,55 @@
-"""The coordinates in which the samples are compared, and their neighbours there."""
+"""Ways to measure the distance between samples, and their neighbours in each."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
-from reseed.geometry import Geometry
 from reseed.parallel import THREADS
 
-LEAST_COMPONENTS, MOST_COMPONENTS = 5, 50
 MOST_FLAT = 3  # dimensions in which density can be counted directly, so that shapes may bend
 NEIGHBOURS = 11
 BISECTIONS = 10
 
 
-class Projection(NamedTuple):
-    """Wide data has its leading components, and narrow data the features that vary."""
+def views_of(scores: np.ndarray, n_signal: int | None) -> list["View"]:
+    """No one distance suits all data, so several get a vote. The first is the main one."""
+    if scores.shape[1] <= MOST_FLAT:
+        return [View(scores)]
+    if n_signal is None:
+        return [View(scores), View(_without_long_tails(scores))]
+    counts = dict.fromkeys([n_signal, scores.shape[1]])
+    return [View(own(scores[:, :count])) for count in counts for own in (normalize, np.array)]
 
-    mean: np.ndarray
-    axes: np.ndarray  # (n_axes, n_features)
-    n_signal: int | None  # the components above the noise; None if the axes are features
 
-    @classmethod
-    def of(cls, geometry: Geometry) -> "Projection":
-        mean, varying = geometry.centred.mean, np.flatnonzero(np.ptp(geometry.X, axis=0))
-        if len(varying) <= MOST_COMPONENTS:
-            return cls(mean, 1.0 * (varying[:, None] == np.arange(len(mean))), None)
-        n_signal = min(max(geometry.n_signal_components, LEAST_COMPONENTS), MOST_COMPONENTS)
-        count = min(2 * n_signal, MOST_COMPONENTS, geometry.n_samples - 1)
-        return cls(mean, geometry.leading_axes(count), n_signal)
+def dithered(points: np.ndarray, most: float = np.inf) -> np.ndarray:
+    """Values that repeat, as counts and flags do, are spread halfway to the next ones.
 
-    def views(self, scores: np.ndarray) -> list["View"]:
-        """No one number of components, and no one distance, suits all data. So all get a vote."""
-        if self.n_signal is None:
-            return [View(scores)]
-        counts = dict.fromkeys([len(self.axes), min(self.n_signal, len(self.axes))])
-        return [View(own(scores[:, :count])) for count in counts for own in (np.array, normalize)]
+    The steps between them are no valleys. None moves by over `most` of its feature's standard
+    deviations, and the result's standard deviation is about 1.
+    """
+    rng, spread = np.random.default_rng(0), points / (points.std() or 1)
+    for column in spread.T:
+        values, own, counts = np.unique(column.round(9), return_inverse=True, return_counts=True)
+        if len(values) > 1:
+            steps = np.minimum(np.pad(np.diff(values), 1, "edge") / 2, most * column.std())
+            column += rng.uniform(-steps[own], steps[own + 1]) * (counts[own] > 1)
+    return spread
+
+
+def _without_long_tails(features: np.ndarray) -> np.ndarray:
+    """A few extreme values set a feature's scale, and so squeeze the groups among the rest."""
+    low, median, high = np.percentile(features, [16, 50, 84], axis=0)
+    spread = features.std(axis=0)
+    tamed = np.arcsinh((features - median) / np.maximum(high - low, spread / 10))
+    return (tamed - tamed.mean(axis=0)) / tamed.std(axis=0) * spread
 
 
 class View:
     def __init__(self, points: np.ndarray) -> None:
-        self.spread = float(np.sqrt(points.var(axis=0).sum())) or 1
-        self.points = np.ascontiguousarray(points / self.spread)
-        self.is_flat = points.shape[1] <= MOST_FLAT
+        self.points = np.ascontiguousarray(points / (np.sqrt(points.var(axis=0).sum()) or 1))
         self.n_neighbours = min(NEIGHBOURS, max(4, len(points) // 8))
 
     @cached_property

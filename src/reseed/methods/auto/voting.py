@@ -15,7 +15,11 @@ def consensus(votes: np.ndarray) -> np.ndarray:
     common = shuffled[np.argsort(-counts[shuffled], kind="stable")[:MOST_PATTERNS]]
     linked = np.full(len(counts), -1)
     linked[common] = _linked(np.ascontiguousarray(patterns.T[common]), 1.0 * counts[common])
-    labels = linked[of_sample.ravel()]
+    return without_strays(linked[of_sample.ravel()], votes)
+
+
+def without_strays(labels: np.ndarray, votes: np.ndarray) -> np.ndarray:
+    """A sample of no cluster, or of too small a one, joins the one that it is most often with."""
     is_settled = (labels >= 0) & (np.bincount(labels + 1)[labels + 1] >= LEAST_SIZE)
     if not is_settled.any():
         return np.zeros(len(labels), np.int32)

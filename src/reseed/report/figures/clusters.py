@@ -11,11 +11,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from reseed import metrics
+from reseed.metrics import DISSOLVED, STABLE
 from reseed.outputs import Count
 from reseed.report.figures.canvas import colour_bar, label, panels
 from reseed.report.figures.palette import INK, MUTED, OTHER, SHARE, Palette, ink_on
 from reseed.result import Configuration
-from reseed.result.configuration import DISSOLVED, STABLE, Trust
+from reseed.result.configuration import Trust
 
 MOST_LEVELS = 8
 LEAST_FLOW = 0.1  # of the cluster that it enters

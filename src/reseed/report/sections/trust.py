@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reseed.metrics import DISSOLVED, STABLE
 from reseed.report import display
 from reseed.report.blocks import Block, Evidence, Heading, Picture, Table, Text
 from reseed.report.figures import clusters
 from reseed.result import Configuration
 from reseed.result.answer import SMALL
 from reseed.result.cluster_tables import ladders, pac
-from reseed.result.configuration import DISSOLVED, STABLE
 
 MOST_ROWS, MOST_UNFOLDED = 100, 12
 MOST_TREES = 2
