@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.datasets import make_blobs, make_circles
 from sklearn.metrics import adjusted_rand_score
+from sklearn.preprocessing import scale
 
 from reseed import AutoCluster
 from reseed.methods.auto import borders, tails, views, voting
@@ -45,6 +46,19 @@ def test_one_gene_or_a_heavy_tail_makes_no_group():
 @pytest.mark.parametrize("shape", [(300, 2), (400, 8), (60, 300)])
 def test_one_cloud_is_one_cluster(kind, shape):
     assert fit(getattr(np.random.default_rng(0), kind)(size=shape)).n_clusters_ == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_bent_trajectory_is_one_cluster(seed):
+    rng = np.random.default_rng(seed)
+    phases = rng.uniform(size=(300, 1)) * rng.uniform(1, 5, 200) + rng.uniform(0, 6, 200)
+    assert fit(np.sin(phases) + rng.normal(size=phases.shape)).n_clusters_ == 1
+
+
+def test_a_rare_flag_does_not_drown_the_other_features():
+    X, groups = make_blobs(300, 4, centers=6 * np.eye(4)[:3], random_state=0)
+    flags = np.arange(300)[:, None] == [0, 1, 2]
+    assert adjusted_rand_score(groups, fit(scale(np.hstack([X, flags]))).labels_) > 0.95
 
 
 def test_the_steps_between_logged_counts_are_no_valleys():

@@ -5,10 +5,11 @@ from functools import cached_property
 import numpy as np
 
 from reseed.methods.auto import borders, evidence, tails, voting
+from reseed.methods.auto.chance import Bar, bar_for
 from reseed.methods.auto.evidence import FINE
 from reseed.methods.auto.joining import Groups, pieces
 from reseed.methods.auto.views import MOST_FLAT, View, dithered, views_of
-from reseed.metrics import STABLE
+from reseed.metrics import STABLE, recurrence
 from reseed.outputs import Tree
 
 SUBSAMPLE = 0.8
@@ -18,13 +19,12 @@ FLAT_LEVELS = np.array([1.2, 1.4, 1.6, 1.8, 2, 2.2, 2.5, 3])
 BY_LINKS = 1 / 6  # the power with which a scarcity of links counts beside the separation
 # The Jaccard index that it is worth to leave 1/e as much of the variance unexplained. A ring
 # explains none, so where shapes may bend it is worth little.
-BY_VARIANCE, FLAT_BY_VARIANCE = 0.2, 0.03
+BY_VARIANCE, FLAT_BY_VARIANCE = 0.2, 0.06
 BY_STEP = 0.002  # what it costs to be one level from the middle, squared: it steadies near-ties
 MOST_DITHER = 0.5  # in the votes: with more, a rare flag would become noise that drowns the rest
 RARE = 0.03  # of the samples
-LIKELY, VERY_STABLE = 0.6, 0.9  # mean Jaccard indices
-# The ends and corners of one cloud recur too, but not this many with such a Jaccard index.
-BEYOND_CHANCE = {2: 0.9, 3: 0.83, 6: 0.62}
+MOST_KEPT = 0.04  # the same, with the few strays that a rare group has
+LIKELY = 0.65  # a mean Jaccard index
 
 
 class Level:
@@ -35,6 +35,11 @@ class Level:
         self.labels = voting.consensus(votes[at])
         self.shares = np.bincount(self.labels) / len(self.labels)
         self.jaccards = evidence.jaccards(self.labels, votes[at])
+
+    @property
+    def best_jaccards(self) -> np.ndarray:
+        """With each subsample at the level that suits the cluster best."""
+        return np.max([recurrence(self.labels, own).jaccard for own in self._votes], 0).mean(0)
 
     @cached_property
     def lie_apart(self) -> np.ndarray:
@@ -50,14 +55,14 @@ class Level:
         steps = self.at - len(self._votes) // 2
         return self.jaccards @ self.shares - worth * np.log(unexplained + 1e-3) - BY_STEP * steps**2
 
-    def shows_clusters(self, *, is_best: bool, needs_valley: bool) -> bool:
+    def shows_clusters(self, bar: Bar, *, is_best: bool) -> bool:
         """A rare group proves nothing about the other samples, so it takes more than that."""
         if self.shares[1:].sum() < RARE:
             return False
-        for count, least in () if needs_valley else BEYOND_CHANCE.items():
+        for count, least in bar.of_so_many.items():
             if (firm := self.jaccards >= least).sum() >= count and self.shares[firm].sum() >= RARE:
                 return True
-        firm = self.jaccards >= (STABLE if is_best else VERY_STABLE)
+        firm = self.jaccards >= (bar.if_apart_at_best if is_best else bar.if_apart)
         return bool(firm.any() and self.shares[firm & self.lie_apart].sum() >= RARE)
 
 
@@ -65,10 +70,9 @@ class Poll:
     def __init__(self, scores: np.ndarray, n_signal: int | None, seeds: list[int]) -> None:
         points, sharper = dithered(scores), dithered(scores, MOST_DITHER)
         self.points, self.views = points, views_of(sharper, n_signal)
-        # The corners of unrelated flags recur as well as any clusters do.
-        has_flags = (points != sharper).any(axis=1).mean() > 0.5
-        self.needs_valley = bool(has_flags and not _are_related(points))
         self.is_flat = points.shape[1] <= MOST_FLAT
+        has_flags = (points != sharper).any(axis=1).mean() > 0.5
+        self.bar = bar_for(points, n_signal, has_flags=has_flags)
         size = round(SUBSAMPLE * len(points))
         self.drawn = [np.random.default_rng(seed).permutation(len(points))[:size] for seed in seeds]
         # (n_levels, n_runs, n_samples), finest first
@@ -80,8 +84,8 @@ class Poll:
         fine, *others = self.levels
         ranked = sorted(others, key=lambda level: -level.merit(self.views[0], worth))
         for level in [*ranked, fine]:
-            if level.shows_clusters(is_best=level is ranked[0], needs_valley=self.needs_valley):
-                labels = self._with_small_groups(level.labels, fine.jaccards >= LIKELY)
+            if level.shows_clusters(self.bar, is_best=level is ranked[0]):
+                labels = self._with_small_groups(level.labels, fine.best_jaccards >= LIKELY)
                 return evidence.tree(self.points, labels, self.votes, level.at)
         is_firm = (fine.jaccards >= STABLE) & fine.lie_apart
         labels = self._with_small_groups(np.zeros_like(fine.labels), is_firm)
@@ -105,7 +109,7 @@ class Poll:
     def _with_rare_groups(self, labels: np.ndarray, is_wanted: np.ndarray) -> np.ndarray:
         """Those of the finest level, so that choosing broad types loses none."""
         fine, shares, found = self.levels[0], np.bincount(labels) / len(labels), labels.copy()
-        for group in np.flatnonzero(is_wanted & (fine.shares < RARE)):
+        for group in np.flatnonzero(is_wanted & (fine.shares < MOST_KEPT)):
             members = fine.labels == group
             if 3 * fine.shares[group] < shares[np.bincount(labels[members]).argmax()]:
                 found[members] = found.max() + 1
@@ -123,9 +127,3 @@ class Poll:
                     labels[inside[group]] = labels.max() + 1
                     self.votes[:, runs[:, None], inside[group]] = self.votes.max() + 1
         return voting.by_size(labels)
-
-
-def _are_related(points: np.ndarray) -> bool:
-    """Whether the features' leading component is well above Marchenko and Pastur's edge."""
-    edge = (1 + np.sqrt(points.shape[1] / len(points))) ** 2
-    return np.linalg.eigvalsh(np.atleast_2d(np.corrcoef(points.T)))[-1] > 1.25 * edge

@@ -12,7 +12,7 @@ FRINGE = 300  # the samples farthest out, among which a group is looked for
 SEED_SIZE, MOST_SEEDS = 4, 20
 MOST_SHARE = 0.2
 TAIL = 30  # the samples behind a gap, which say how wide a gap is usual there
-LEAST_GAP, LEAST_RATIO = 12, 1.15  # as `_gaps` measures it; and of the two distances
+LEAST_GAP, LEAST_RATIO = 14, 1.15  # as `_gaps` measures it; and of the two distances
 
 
 def outlying_groups(points: np.ndarray) -> list[np.ndarray]:
