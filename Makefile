@@ -8,7 +8,9 @@ demo: install
 	@echo "To put the reseed command on your PATH: source $(BIN)/activate"
 
 # The test processes fill the cores, and BLAS threads that share a core slow each other down.
+# Many tests start the command anew, so its modules are compiled once, beforehand.
 test: .venv/dev-installed
+	$(BIN)/python -m compileall -q src tests
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 test-slurm: .venv/dev-installed

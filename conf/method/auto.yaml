@@ -1,5 +1,5 @@
 # @package _global_
-voters: 12  # the subsamples that vote
+voters: null  # the subsamples that vote
 
 estimator:
   _target_: reseed.AutoCluster

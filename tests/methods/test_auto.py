@@ -13,7 +13,7 @@ from reseed.methods.auto import borders, tails, views, voting
 
 
 def fit(X):
-    return AutoCluster(random_state=0).fit(X)
+    return AutoCluster(n_subsamples=8 if len(X) > 1000 else None, random_state=0).fit(X)
 
 
 @pytest.mark.parametrize("sizes", [[4990, 10], [1000, 995, 5]])

@@ -28,11 +28,8 @@ def border(smaller: np.ndarray, larger: np.ndarray) -> Border:
 
 def separation(smaller: np.ndarray, larger: np.ndarray) -> float:
     """High if the sides are distinct, and differ by much for data whose total variance is 1."""
-    own, sides = border(smaller, larger), (smaller[:MOST_COMPARED], larger[:MOST_COMPARED])
-    squared = ((sides[0].mean(axis=0) - sides[1].mean(axis=0)) ** 2).sum()
-    by_chance = sum(side.var(axis=0).sum() / len(side) for side in sides)
-    distance = np.sqrt(max(squared - by_chance, squared / 100))
-    return float(min(own.d_prime, CLEAN) * np.sqrt(distance))
+    distance = _distance(smaller[:MOST_COMPARED], larger[:MOST_COMPARED])
+    return min(border(smaller, larger).d_prime, CLEAN) * distance**0.5
 
 
 def gap(smaller: np.ndarray, larger: np.ndarray) -> float:
@@ -52,6 +49,15 @@ def dip(smaller: np.ndarray, larger: np.ndarray) -> float:
     radii = sparse**0.6 * dense**0.4  # the sparse side's discs would reach deep into the other
     found = [both.query_ball_point(between, radius, return_length=True).mean() for radius in radii]
     return float((np.sqrt(counts) - np.sqrt(found)).max())
+
+
+@njit(cache=True, nogil=True)
+def _distance(a: np.ndarray, b: np.ndarray) -> float:
+    """Between the means, less what chance puts between the means of so few samples."""
+    mean_a, mean_b = a.sum(axis=0) / len(a), b.sum(axis=0) / len(b)
+    squared = ((mean_a - mean_b) ** 2).sum()
+    by_chance = ((a - mean_a) ** 2).sum() / len(a) ** 2 + ((b - mean_b) ** 2).sum() / len(b) ** 2
+    return max(squared - by_chance, squared / 100) ** 0.5
 
 
 @njit(cache=True, nogil=True)

@@ -75,7 +75,8 @@ class AutoCluster(Clusterer):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """For each row of `X`, the cluster of the nearest sample that `fit` saw."""
-        scores = self._projection(self._new_rows(X))
+        rows = self._new_rows(X)
+        scores = self._projection(rows)
         if self.n_clusters_ == 1:
             return np.zeros(len(scores), np.int32)
         return self.labels_[pairwise_distances_argmin(scores, self._scores)]

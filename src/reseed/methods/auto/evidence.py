@@ -25,7 +25,7 @@ class Neighbourhood:
     def __init__(self, points: np.ndarray, labels: np.ndarray, votes: np.ndarray) -> None:
         """`votes` are of coarse clusterings, which show what joins what."""
         order = np.random.default_rng(0).permutation(len(labels))
-        self.sides = [points[order[labels[order] == own]] for own in range(labels.max() + 1)]
+        self.points, self.labels = points[order], labels[order]
         means = voting.shares(labels).T
         centres, company = means @ points, means @ voting.ballots(votes)
         together = (company @ company.T).toarray() / len(votes)
@@ -38,19 +38,28 @@ class Neighbourhood:
         """Judged where the two sets come closest."""
         between = self.remoteness[np.ix_(clusters, others)]
         a, b = np.unravel_index(between.argmin(), between.shape)
-        return self.are_apart(*sorted([clusters[a], others[b]]))
+        return self.are_apart(*sorted([(clusters[a],), (others[b],)]))
 
     def stand_alone(self) -> np.ndarray:
         """Each is held against the closest that is not much smaller, such as its own fringe."""
-        sizes, found = np.array([len(side) for side in self.sides]), []
+        sizes, found = np.bincount(self.labels), []
         for own, size in enumerate(sizes):
             others = np.delete(np.arange(len(sizes)), own)
             peers = others[sizes[others] >= min(size / 3, sizes[others].max(initial=0))]
-            found.append(len(peers) > 0 and self.lies_apart([own], peers.tolist()))
+            found.append(len(peers) > 0 and self._stands_apart(own, peers))
         return np.array(found)
 
-    def _are_apart(self, a: int, b: int) -> bool:
-        smaller, larger = sorted([self.sides[a], self.sides[b]], key=len)
+    def _stands_apart(self, own: int, peers: np.ndarray) -> bool:
+        """Smaller clusters go with the closest of these, since one may fill the valley."""
+        hosts = np.r_[own, peers]
+        host = hosts[self.remoteness[:, hosts].argmin(axis=1)]
+        host[hosts] = hosts
+        closest = peers[self.remoteness[own, peers].argmin()]
+        return self.are_apart(*sorted(tuple(np.flatnonzero(host == a)) for a in (own, closest)))
+
+    def _are_apart(self, *sets: tuple[int, ...]) -> bool:
+        sides = (self.points[np.isin(self.labels, clusters)] for clusters in sets)
+        smaller, larger = sorted(sides, key=len)
         if len(smaller) < FOLDS:
             return False
         own = border(smaller, larger)

@@ -23,7 +23,8 @@ BY_VARIANCE, FLAT_BY_VARIANCE = 0.2, 0.06
 BY_STEP = 0.002  # what it costs to be one level from the middle, squared: it steadies near-ties
 MOST_DITHER = 0.5  # in the votes: with more, a rare flag would become noise that drowns the rest
 RARE = 0.03  # of the samples
-MOST_KEPT = 0.04  # the same, with the few strays that a rare group has
+CORE = 0.8  # a cluster with more of them recurs by its size alone
+MOST_KEPT = 0.04  # a rare group with its few strays
 LIKELY = 0.65  # a mean Jaccard index
 
 
@@ -63,6 +64,7 @@ class Level:
             if (firm := self.jaccards >= least).sum() >= count and self.shares[firm].sum() >= RARE:
                 return True
         firm = self.jaccards >= (bar.if_apart_at_best if is_best else bar.if_apart)
+        firm &= self.shares < CORE
         return bool(firm.any() and self.shares[firm & self.lie_apart].sum() >= RARE)
 
 

@@ -47,7 +47,7 @@ def _rare_axes(rows: CentredRows, axes: np.ndarray) -> np.ndarray:
     spreads = np.sqrt(np.einsum("ij,ij->j", rest, rest) / len(rest))
     rest /= np.maximum(spreads, 1e-6 * spreads.max() + 1e-30)
     rest.clip(-MOST_DEVIATIONS, MOST_DEVIATIONS, out=rest)
-    found = np.zeros((0, rest.shape[1]))
+    found = axes[:0]
     for group in tails.outlying_groups(rest):
         rest[:, np.abs(rest[group].sum(axis=0)).argmax()] = 0  # it takes more than one feature
         if len(tails.beyond_the_gap(rest, group)):
