@@ -52,7 +52,7 @@ class Tree(Output):
     splits: np.ndarray  # (n_leaves - 1, 2): the two nodes under each, finest first
     split_recurrences: np.ndarray  # the share of the subsamples that part its sides too
     splits_apart: np.ndarray  # whether a valley parts its sides; else they grade into each other
-    jaccards: np.ndarray  # (n_clusters,): the mean Jaccard index with the subsamples' clusters
+    jaccards: np.ndarray  # (n_clusters,): mean Jaccard index with the subsamples, at its own level
     lie_apart: np.ndarray  # (n_clusters,): whether a valley parts it from its closest neighbour
 
     @classmethod
@@ -81,7 +81,15 @@ class Tree(Output):
         return np.unique(types, return_inverse=True)[1][self.leaves]
 
     def of_samples(self, rows: np.ndarray) -> "Tree":
-        return replace(self, leaves=self.leaves[rows])
+        """The clusters are numbered again, the largest first."""
+        order = np.argsort(-np.bincount(self.labels[rows]), kind="stable")
+        return replace(
+            self,
+            leaves=self.leaves[rows],
+            clusters=order.argsort().astype(np.int32)[self.clusters],
+            jaccards=self.jaccards[order],
+            lie_apart=self.lie_apart[order],
+        )
 
 
 def leaves_under(splits: np.ndarray) -> list[list[int]]:

@@ -4,11 +4,10 @@ import numpy as np
 from sklearn.metrics import pairwise_distances_argmin
 
 from reseed.geometry import Geometry
+from reseed.methods.auto.borders import FOLDS
 from reseed.methods.auto.evidence import Neighbourhood
 from reseed.methods.auto.projection import Projection
 from reseed.methods.auto.views import dithered
-
-LEAST_SIZE = 3  # of a cluster whose border can be measured
 
 
 class Valleys:
@@ -21,7 +20,7 @@ class Valleys:
     def __call__(self, partition: np.ndarray) -> list[int]:
         """The clusters that a valley parts from their closest neighbour."""
         _, of_sample, sizes = np.unique(partition, return_inverse=True, return_counts=True)
-        points, placed = self.points, (partition >= 0) & (sizes[of_sample] >= LEAST_SIZE)
+        points, placed = self.points, (partition >= 0) & (sizes[of_sample] >= FOLDS)
         clusters, own = np.unique(partition[placed], return_inverse=True)
         labels = np.empty(len(points), int)
         labels[placed] = own

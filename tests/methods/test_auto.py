@@ -115,3 +115,25 @@ def test_groups_made_of_copies_are_found():
     assert_array_equal(fit(rng.normal(size=(3, 10))[groups]).labels_, groups)
     flags = (groups[:, None] > 0) ^ (rng.random((150, 8)) < 0.01)
     assert adjusted_rand_score(groups > 0, fit(flags).labels_) == 1
+
+
+@pytest.mark.parametrize(("rank", "factor"), [(1, 1), (2, 1), (6, 1), (80, 1e100)])
+def test_wide_data_of_any_rank_and_size(rank, factor):
+    X, groups = make_blobs(60, rank, centers=[[0] * rank, [12] * rank], random_state=0)
+    wide = X @ np.random.default_rng(1).normal(size=(rank, 80)) * factor
+    assert adjusted_rand_score(groups, fit(wide).labels_) == 1
+
+
+def test_copies_share_a_cluster_and_count_towards_its_size():
+    counts = 1.0 * np.random.default_rng(1).poisson(np.tile([[0.2, 0.2], [3, 3]], (100, 1)))
+    model = fit(counts)
+    assert_array_equal(model.predict(counts), model.labels_)
+    X = np.random.default_rng(0).normal(size=(130, 5)) + 12 * (np.arange(130) < 30)[:, None]
+    assert np.bincount(fit(np.vstack([X, *[X[:30]] * 4])).labels_).tolist() == [150, 100]
+    assert fit(np.tile(X[26:34], (20, 1))).n_clusters_ > 1
+
+
+def test_a_subsample_that_misses_a_rare_group_lowers_its_jaccard_index():
+    X = np.random.default_rng(11).normal(size=(290, 8))
+    X[:7, 0] += 7
+    assert 0.5 < fit(X).tree_.jaccards[1] < 0.95

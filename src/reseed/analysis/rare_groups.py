@@ -14,7 +14,7 @@ from reseed.metrics import DISSOLVED, STABLE
 from reseed.result import Configuration, RareGroup
 from reseed.result.answer import SMALL, Answer
 
-VERSION = 2  # of what is stored about the valleys
+VERSION = 2  # of what is stored about the valleys: raise it with that of `AutoCluster`
 LEAST_SIZE = 3
 LEAST_JUDGES = 2
 STABLE_ALONE, LEAST_SIZE_ALONE = 0.95, 8  # for a group that nothing else confirms

@@ -7,12 +7,12 @@ from sklearn.metrics import pairwise_distances_argmin
 from reseed.geometry import Geometry
 from reseed.methods.auto import voting
 from reseed.methods.auto.poll import Poll
-from reseed.methods.auto.projection import Projection
+from reseed.methods.auto.projection import VERSION, Projection
 from reseed.methods.base import Clusterer, Seed
 from reseed.methods.settings import require_count
 from reseed.outputs import Output, Tree
 
-MANY_SAMPLES = 3_000
+MANY_SAMPLES, TWO_CLUSTERS = 3_000, 2 * voting.LEAST_SIZE
 MOST_COPIES = 0.15  # of the samples: a commoner profile is a peak of discrete data
 
 
@@ -67,7 +67,7 @@ class AutoCluster(Clusterer):
     array([300, 100,   8])
     """
 
-    version = 2
+    version = VERSION
 
     def __init__(self, *, n_subsamples: int | None = None, random_state: Seed = None) -> None:
         self.n_subsamples = n_subsamples
@@ -92,21 +92,22 @@ class AutoCluster(Clusterer):
             require_count("n_subsamples", self.n_subsamples, 1000)
 
     def _fit(self, geometry: Geometry) -> None:
-        distinct, of_sample, copies = np.unique(
-            geometry.first_copies, return_inverse=True, return_counts=True
-        )
-        has_copies = len(distinct) < geometry.n_samples
+        first, n_samples = geometry.first_copies, geometry.n_samples
+        distinct, copies = np.unique(first, return_counts=True)
+        has_copies = len(distinct) < n_samples
         self._projection = Projection.of(geometry.take(distinct) if has_copies else geometry)
         self._scores = self._projection(geometry.X)
         self.n_components_ = self._scores.shape[1]
-        most_copies = max(MOST_COPIES * len(of_sample), voting.LEAST_SIZE)
-        if len(distinct) > 1 and copies.max() > most_copies:
-            distinct = of_sample = np.arange(len(of_sample))
-        if len(distinct) < 2 * voting.LEAST_SIZE:
-            tree = Tree.of_one_cluster(len(distinct))
+        most_copies = max(MOST_COPIES * n_samples, voting.LEAST_SIZE)
+        is_discrete = len(distinct) < TWO_CLUSTERS or copies.max() > most_copies
+        rows = np.arange(n_samples) if is_discrete else distinct
+        stand_ins = np.searchsorted(rows, first)
+        if len(distinct) == 1 or len(rows) < TWO_CLUSTERS:
+            tree = Tree.of_one_cluster(len(rows))
         else:
-            count = self.n_subsamples or (12 if len(distinct) > MANY_SAMPLES else 24)
+            count = self.n_subsamples or (12 if len(rows) > MANY_SAMPLES else 24)
             seeds = self._rng().randint(2**31, size=count).tolist()
-            tree = Poll(self._scores[distinct], self._projection.n_signal, seeds).tree()
-        self.tree_ = tree.of_samples(of_sample)
+            poll = Poll(self._scores[rows], self._projection.n_signal, seeds, stand_ins[rows])
+            tree = poll.tree()
+        self.tree_ = tree.of_samples(stand_ins)
         self.labels_, self.n_clusters_ = self.tree_.labels, len(tree.jaccards)

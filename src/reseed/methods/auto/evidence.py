@@ -26,19 +26,19 @@ class Neighbourhood:
         """`votes` are of coarse clusterings, which show what joins what."""
         order = np.random.default_rng(0).permutation(len(labels))
         self.points, self.labels = points[order], labels[order]
-        means = voting.shares(labels).T
+        means = voting.averaging(labels).T
         centres, company = means @ points, means @ voting.ballots(votes)
         together = (company @ company.T).toarray() / len(votes)
         distances = cdist(centres, centres)
         self.remoteness = 1 - together + 0.1 * distances / (distances.max() or 1)
         np.fill_diagonal(self.remoteness, np.inf)
-        self.are_apart = cache(self._are_apart)
+        self.have_valley = cache(self._have_valley)
 
-    def lies_apart(self, clusters: list[int], others: list[int]) -> bool:
+    def split_has_valley(self, clusters: list[int], others: list[int]) -> bool:
         """Judged where the two sets come closest."""
         between = self.remoteness[np.ix_(clusters, others)]
         a, b = np.unravel_index(between.argmin(), between.shape)
-        return self.are_apart(*sorted([(clusters[a],), (others[b],)]))
+        return self.have_valley(*sorted([(clusters[a],), (others[b],)]))
 
     def stand_alone(self) -> np.ndarray:
         """Each is held against the closest that is not much smaller, such as its own fringe."""
@@ -46,18 +46,18 @@ class Neighbourhood:
         for own, size in enumerate(sizes):
             others = np.delete(np.arange(len(sizes)), own)
             peers = others[sizes[others] >= min(size / 3, sizes[others].max(initial=0))]
-            found.append(len(peers) > 0 and self._stands_apart(own, peers))
+            found.append(len(peers) > 0 and self._has_valley_to_peers(own, peers))
         return np.array(found)
 
-    def _stands_apart(self, own: int, peers: np.ndarray) -> bool:
+    def _has_valley_to_peers(self, own: int, peers: np.ndarray) -> bool:
         """Smaller clusters go with the closest of these, since one may fill the valley."""
         hosts = np.r_[own, peers]
         host = hosts[self.remoteness[:, hosts].argmin(axis=1)]
         host[hosts] = hosts
         closest = peers[self.remoteness[own, peers].argmin()]
-        return self.are_apart(*sorted(tuple(np.flatnonzero(host == a)) for a in (own, closest)))
+        return self.have_valley(*sorted(tuple(np.flatnonzero(host == a)) for a in (own, closest)))
 
-    def _are_apart(self, *sets: tuple[int, ...]) -> bool:
+    def _have_valley(self, *sets: tuple[int, ...]) -> bool:
         sides = (self.points[np.isin(self.labels, clusters)] for clusters in sets)
         smaller, larger = sorted(sides, key=len)
         if len(smaller) < FOLDS:
@@ -95,9 +95,8 @@ def tree(points: np.ndarray, labels: np.ndarray, votes: np.ndarray, level: int) 
         at = level if is_above else 0
         recurrences.append(np.mean([_parts(own[below[a]], own[below[b]]) for own in tables[at]]))
         sides = [np.unique(cluster_of[below[node]]).tolist() for node in (a, b)]
-        apart.append(
-            clusters.lies_apart(*sides) if is_above else near.lies_apart(below[a], below[b])
-        )
+        among, sides = (clusters, sides) if is_above else (near, [below[a], below[b]])
+        apart.append(among.split_has_valley(*sides))
     return Tree(
         leaves,
         cluster_of,

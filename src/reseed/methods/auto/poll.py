@@ -51,7 +51,7 @@ class Level:
         """Recurrence alone would favour a few broad types, since those always come back."""
         if not self.labels.any():
             return -np.inf
-        means = voting.shares(self.labels).T @ view.points
+        means = voting.averaging(self.labels).T @ view.points
         unexplained = ((view.points - means[self.labels]) ** 2).sum(axis=1).mean()
         steps = self.at - len(self._votes) // 2
         return self.jaccards @ self.shares - worth * np.log(unexplained + 1e-3) - BY_STEP * steps**2
@@ -69,9 +69,13 @@ class Level:
 
 
 class Poll:
-    def __init__(self, scores: np.ndarray, n_signal: int | None, seeds: list[int]) -> None:
+    """`twins` has the first copy of each sample, whose cluster it shares."""
+
+    def __init__(
+        self, scores: np.ndarray, n_signal: int | None, seeds: list[int], twins: np.ndarray
+    ) -> None:
         points, sharper = dithered(scores), dithered(scores, MOST_DITHER)
-        self.points, self.views = points, views_of(sharper, n_signal)
+        self.points, self.views, self.twins = points, views_of(sharper, n_signal), twins
         self.is_flat = points.shape[1] <= MOST_FLAT
         has_flags = (points != sharper).any(axis=1).mean() > 0.5
         self.bar = bar_for(points, n_signal, has_flags=has_flags)
@@ -87,15 +91,15 @@ class Poll:
         ranked = sorted(others, key=lambda level: -level.merit(self.views[0], worth))
         for level in [*ranked, fine]:
             if level.shows_clusters(self.bar, is_best=level is ranked[0]):
-                labels = self._with_small_groups(level.labels, fine.best_jaccards >= LIKELY)
-                return evidence.tree(self.points, labels, self.votes, level.at)
-        is_firm = (fine.jaccards >= STABLE) & fine.lie_apart
-        labels = self._with_small_groups(np.zeros_like(fine.labels), is_firm)
-        self.votes[FINE][:, labels == 0] = self.votes.max() + 1  # its pieces were judged chance
-        return evidence.tree(self.points, labels, self.votes, FINE)
-
-    def _with_small_groups(self, labels: np.ndarray, is_wanted: np.ndarray) -> np.ndarray:
-        return self._with_rare_groups(self._with_outlying_groups(labels), is_wanted)
+                labels, votes = self._with_outlying_groups(level.labels)
+                labels = self._with_fine_groups(labels, fine.best_jaccards >= LIKELY)
+                return evidence.tree(self.points, labels, votes, level.at)
+        labels, votes = self._with_outlying_groups(np.zeros_like(fine.labels))
+        labels = self._with_fine_groups(labels, (fine.jaccards >= STABLE) & fine.lie_apart)
+        for run in votes[FINE]:  # its pieces of the bulk were judged to be chance, and so are one
+            is_in_bulk = np.bincount(run, (labels == 0) - 0.5) > 0
+            run[is_in_bulk[run]] = run.max() + 1
+        return evidence.tree(self.points, labels, votes, FINE)
 
     def _vote(self, run: int, seed: int) -> np.ndarray:
         """(n_levels, n_samples): one subsample's clusters, which the other samples follow."""
@@ -106,10 +110,10 @@ class Poll:
             found = groups.ever_coarser(borders.gap, FLAT_LEVELS, by_links=0)
         else:
             found = groups.ever_coarser(borders.separation, LEVELS, BY_LINKS)
-        return np.array([*found])[:, stand_ins]
+        return np.array([*found])[:, stand_ins[self.twins]]
 
-    def _with_rare_groups(self, labels: np.ndarray, is_wanted: np.ndarray) -> np.ndarray:
-        """Those of the finest level, so that choosing broad types loses none."""
+    def _with_fine_groups(self, labels: np.ndarray, is_wanted: np.ndarray) -> np.ndarray:
+        """The rare clusters of the finest level, so that choosing broad types loses none."""
         fine, shares, found = self.levels[0], np.bincount(labels) / len(labels), labels.copy()
         for group in np.flatnonzero(is_wanted & (fine.shares < MOST_KEPT)):
             members = fine.labels == group
@@ -117,9 +121,10 @@ class Poll:
                 found[members] = found.max() + 1
         return voting.without_strays(found, self.votes[FINE])
 
-    def _with_outlying_groups(self, labels: np.ndarray) -> np.ndarray:
+    def _with_outlying_groups(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A group beyond a cluster's tail gets the vote of each subsample that shows the gap."""
-        drawn, labels = np.zeros(self.votes.shape[1:], bool), labels.copy()
+        labels, votes = labels.copy(), self.votes.copy()
+        drawn = np.zeros(votes.shape[1:], bool)
         np.put_along_axis(drawn, np.array(self.drawn), True, axis=1)
         for inside in [np.flatnonzero(labels == own) for own in range(labels.max() + 1)]:
             cloud = tails.whitened(self.points[inside])
@@ -127,5 +132,5 @@ class Poll:
                 runs = np.flatnonzero([tails.recurs(cloud, group, own[inside]) for own in drawn])
                 if len(group) >= voting.LEAST_SIZE and len(runs) > len(drawn) / 2:
                     labels[inside[group]] = labels.max() + 1
-                    self.votes[:, runs[:, None], inside[group]] = self.votes.max() + 1
-        return voting.by_size(labels)
+                    votes[:, runs[:, None], inside[group]] = votes.max() + 1
+        return voting.by_size(labels[self.twins]), votes[:, :, self.twins]

@@ -7,6 +7,7 @@ import numpy as np
 from reseed.geometry import CentredRows, Geometry
 from reseed.methods.auto import tails
 
+VERSION = 2  # of the method, and so of all that is stored about its coordinates and valleys
 LEAST_COMPONENTS, MOST_COMPONENTS = 5, 50
 NOISE = 0.7  # the share of the last component's variance that is taken to be noise in all
 MOST_DEVIATIONS = 4  # of one value: a gene that is seen in five cells makes them no group
@@ -26,7 +27,10 @@ class Projection(NamedTuple):
             return cls(mean, 1.0 * (varying[:, None] == np.arange(len(mean))), None)
         n_signal = min(max(geometry.n_signal_components, LEAST_COMPONENTS), MOST_COMPONENTS)
         axes = geometry.leading_axes(min(2 * n_signal, MOST_COMPONENTS, geometry.n_samples - 1))
-        rare = geometry.remember("rare axes", lambda: _rare_axes(geometry.centred, axes[:n_signal]))
+        axes = axes[axes.any(axis=1)]  # there are none beyond the data's rank
+        rare = geometry.remember(
+            f"rare axes {VERSION} {n_signal}", lambda: _rare_axes(geometry.centred, axes[:n_signal])
+        )
         if geometry.n_signal_components < n_signal:  # the components of noise would drown the rest
             variances = geometry.centred.times(axes.T).var(axis=0)
             axes = axes * np.sqrt(1 - NOISE * variances[-1] / variances)[:, None]
@@ -40,8 +44,10 @@ def _rare_axes(rows: CentredRows, axes: np.ndarray) -> np.ndarray:
     """Towards groups too small to make a component, which lie in what the components leave."""
     rest, leading = np.empty(rows.X.shape, np.float32), axes.T
 
+    scale = np.ptp(rows.X, axis=0).max()  # so that float32 holds it
+
     def leave(piece: slice, block: np.ndarray) -> None:
-        rest[piece] = block - block @ leading @ axes
+        rest[piece] = (block - block @ leading @ axes) / scale
 
     CentredRows(rows.X, rows.mean).each(leave)
     spreads = np.sqrt(np.einsum("ij,ij->j", rest, rest) / len(rest))

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.stats import iqr
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
@@ -32,7 +33,9 @@ def dithered(points: np.ndarray, most: float = np.inf) -> np.ndarray:
     """
     rng, spread = np.random.default_rng(0), points / (points.std() or 1)
     for column in spread.T:
-        values, own, counts = np.unique(column.round(9), return_inverse=True, return_counts=True)
+        unit = iqr(column) or column.std() or 1  # which one wild value does not set
+        rounded = (column / unit).round(9) * unit
+        values, own, counts = np.unique(rounded, return_inverse=True, return_counts=True)
         if len(values) > 1:
             steps = np.minimum(np.pad(np.diff(values), 1, "edge") / 2, most * column.std())
             column += rng.uniform(-steps[own], steps[own + 1]) * (counts[own] > 1)

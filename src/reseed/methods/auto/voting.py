@@ -25,7 +25,7 @@ def without_strays(labels: np.ndarray, votes: np.ndarray) -> np.ndarray:
         return np.zeros(len(labels), np.int32)
     settled = by_size(labels[is_settled])
     company = ballots(votes)
-    labels = (company @ (company[is_settled].T @ shares(settled))).argmax(axis=1)
+    labels = (company @ (company[is_settled].T @ averaging(settled))).argmax(axis=1)
     labels[is_settled] = settled
     return by_size(labels)
 
@@ -42,7 +42,7 @@ def ballots(votes: np.ndarray) -> csr_array:
     return csr_array((np.ones(votes.size), columns, np.arange(0, votes.size + 1, len(votes))))
 
 
-def shares(labels: np.ndarray) -> csr_array:
+def averaging(labels: np.ndarray) -> csr_array:
     """(n_samples, n_clusters): its transpose takes the mean of each cluster's rows."""
     return csr_array((1 / np.bincount(labels)[labels], labels, np.arange(len(labels) + 1)))
 
