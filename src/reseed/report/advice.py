@@ -171,7 +171,7 @@ def _doubts(ranking: Ranking) -> Iterator[str]:
     if ranking.rivals:
         yield f"As good within the noise: {listing((c.whole.title for c in ranking.rivals), 3)}."
     elif ranking.untested:
-        yield f"With under {MIN_RUNS} seeds, its lead is untested."
+        yield f"Its lead is untested where it or a rival has under {MIN_RUNS} seeds."
 
 
 def _advice(c: Configuration, reasons: list[str], measure: str, mean: Estimate) -> Advice:

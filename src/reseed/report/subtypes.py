@@ -22,6 +22,8 @@ def verdict(found: Subtypes) -> list[str]:
         f"That is {best.configuration.title}. It leaves {best.observed.pac:.0%} of the pairs of "
         f"samples ambiguous, against {np.median(best.null.pac):.0%} in {NULL} (p = {best.p:g}).",
     ]
+    if best.k == max(level.k for level in found.levels):
+        sentences.append("No larger k was tried, so the data may have no clear number of subtypes.")
     if others := sorted({level.k for level in found.levels if level.beats_null} - {best.k}):
         sentences.append(
             f"The null is also beaten at k = {listing(map(str, others), len(others))}, as it "

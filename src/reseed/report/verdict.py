@@ -40,8 +40,11 @@ def reasons(study: StudyResult, answer: Answer) -> Iterator[str]:
             yield f"That is in doubt: {others} of its {len(alike)} runs found clusters."
     else:
         yield ORIGINS[answer.basis].format(c.title)
-        sizes = answer.sizes[answer.sizes > 0]
-        yield f"Their sizes are {listing((f'{size:,}' for size in sizes), MOST_LISTED)}."
+        sizes = [f"{size:,}" for size in sorted(answer.sizes[answer.sizes > 0], reverse=True)]
+        if len(sizes) > MOST_LISTED:
+            yield f"Their sizes fall from {', '.join(sizes[:5])} to {sizes[-1]}."
+        else:
+            yield f"Their sizes are {listing(sizes, MOST_LISTED)}."
         yield from _stability(answer)
         if lost := lost_classes(c, study.data.by_size):
             yield f"Of the labelled classes, it loses {class_names(study, lost, MOST_LISTED)}."

@@ -89,11 +89,14 @@ def tree(points: np.ndarray, labels: np.ndarray, votes: np.ndarray, level: int) 
 
     below = leaves_under(children)
     recurrences, apart = [], []
-    tables = {at: [contingency_matrix(leaves, run) for run in votes[at]] for at in {0, level}}
+    tables = {at: [contingency_matrix(leaves, run) for run in votes[at]] for at in {0, FINE, level}}
     for a, b in children:
         is_above = np.ptp(cluster_of[below[a] + below[b]]) > 0
-        at = level if is_above else 0
-        recurrences.append(np.mean([_parts(own[below[a]], own[below[b]]) for own in tables[at]]))
+        parted = (
+            np.mean([_parts(own[below[a]], own[below[b]]) for own in tables[at]])
+            for at in ({FINE, level} if is_above else {0})
+        )
+        recurrences.append(max(parted))
         sides = [np.unique(cluster_of[below[node]]).tolist() for node in (a, b)]
         among, sides = (clusters, sides) if is_above else (near, [below[a], below[b]])
         apart.append(among.split_has_valley(*sides))

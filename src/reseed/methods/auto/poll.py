@@ -25,6 +25,7 @@ MOST_DITHER = 0.5  # in the votes: with more, a rare flag would become noise tha
 RARE = 0.03  # of the samples
 CORE = 0.8  # a cluster with more of them recurs by its size alone
 MOST_KEPT = 0.04  # a rare group with its few strays
+MOST_FLOOR = 0.42  # of the valley between a rare group and the cluster that it leaves
 LIKELY = 0.65  # a mean Jaccard index
 
 
@@ -113,12 +114,19 @@ class Poll:
         return np.array([*found])[:, stand_ins[self.twins]]
 
     def _with_fine_groups(self, labels: np.ndarray, is_wanted: np.ndarray) -> np.ndarray:
-        """The rare clusters of the finest level, so that choosing broad types loses none."""
+        """Rare clusters of the finest level behind a valley, which broad types would lose."""
         fine, shares, found = self.levels[0], np.bincount(labels) / len(labels), labels.copy()
+        rng = np.random.default_rng(0)
         for group in np.flatnonzero(is_wanted & (fine.shares < MOST_KEPT)):
             members = fine.labels == group
-            if 3 * fine.shares[group] < shares[np.bincount(labels[members]).argmax()]:
-                found[members] = found.max() + 1
+            host = np.bincount(labels[members]).argmax()
+            if 3 * fine.shares[group] < shares[host]:
+                sides = (
+                    rng.permutation(self.points[own])
+                    for own in (members, (labels == host) & ~members)
+                )
+                if borders.border(*sides).floor <= MOST_FLOOR:
+                    found[members] = found.max() + 1
         return voting.without_strays(found, self.votes[FINE])
 
     def _with_outlying_groups(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -14,9 +14,9 @@ def number_of_clusters(evidence: Evidence) -> Iterator[Block]:
     if own := study.answer and study.answer.tree:
         yield Picture(
             "From broad types to fine ones",
-            "Each split shows the share of the subsamples that make it too: within a cluster, "
-            "when they are asked for finer types. The numbers in brackets are samples. splits.csv "
-            "has every split, however large the tree.",
+            "The percentage at a split is the share of the subsamples that part its two sides too. "
+            "A side can come back mixed with others, so a firm split need not give stable "
+            "clusters. The numbers in brackets are samples. splits.csv has every split.",
             partial(types.tree, own),
             "types",
         )
