@@ -8,6 +8,7 @@ import numpy as np
 from reseed.geometry import spans
 from reseed.methods.kernels.nearest import nearest_prototypes
 from reseed.models.summaries import NO_GROUP, group_means
+from reseed.parallel import map_among_threads
 
 Unscale = Callable[[np.ndarray], np.ndarray]
 
@@ -77,7 +78,9 @@ class Envelope(NamedTuple):
         nearest, traits = nearest_prototypes(measured, self.means), np.empty((4, len(measured)))
         origin = self.means[_ordinary(self.means - np.median(self.means, axis=0))].mean(axis=0)
         directions = _unit_rows(self.means - origin)
-        for piece in spans(len(measured), max(self.means.shape)):
+
+        @np.errstate(over="ignore", invalid="ignore")  # each thread has its own setting
+        def measure(piece: slice) -> None:
             rows = measured[piece].astype(np.float64)
             offsets, pointing = rows - self.means[nearest[piece]], _unit_rows(rows - origin)
             cosines = pointing @ directions.T
@@ -95,6 +98,8 @@ class Envelope(NamedTuple):
                 unscale(rows).std(axis=1),
                 np.where(pointing.any(axis=1), cosines.max(axis=1), 1),
             )
+
+        map_among_threads(measure, spans(len(measured), max(self.means.shape)))
         return nearest, Traits(*traits)
 
 
