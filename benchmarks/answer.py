@@ -64,7 +64,7 @@ def from_folder(folder: Path) -> Iterator[Labelled]:
 
 def cloud(number: int) -> tuple[str, np.ndarray]:
     """Synthetic data without clusters, of 30 to 3,000 samples and 2 to 1,500 features."""
-    rng, kind = np.random.default_rng([9, number]), CLOUDS[number % len(CLOUDS)]
+    rng, kind = np.random.default_rng([10, number]), CLOUDS[number % len(CLOUDS)]
     n, p = np.exp(rng.uniform(np.log([30, 2]), np.log([3000, 1500]))).astype(int)
     white = rng.normal(size=(n, p))
     mixed = scale(white @ (rng.normal(size=(p, p)) * np.arange(1, p + 1)[:, None] ** -0.7))
