@@ -1,4 +1,4 @@
-"""`AutoCluster`: subsamples vote at several levels, and the level that they agree on stands."""
+"""`AutoCluster`: subsamples vote at several levels, and the best supported level stands."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,7 +24,8 @@ class AutoCluster(Clusterer):
     level stands whose clusters recur best and explain most. If its clusters recur no better than
     the corners of one cloud do, all samples form one cluster. Rare groups are kept either way.
     Data of over 50 features is first reduced to the principal components that stand above its
-    noise. Copies of a sample count once, unless one profile makes up over 15% of the data.
+    noise. Copies of a sample count once, unless one profile makes up over 15% of the data, or
+    there are under ten profiles.
 
     Parameters
     ----------
@@ -76,10 +77,9 @@ class AutoCluster(Clusterer):
     def predict(self, X: ArrayLike) -> np.ndarray:
         """For each row of `X`, the cluster of the nearest sample that `fit` saw."""
         rows = self._new_rows(X)
-        scores = self._projection(rows)
         if self.n_clusters_ == 1:
-            return np.zeros(len(scores), np.int32)
-        return self.labels_[pairwise_distances_argmin(scores, self._scores)]
+            return np.zeros(len(rows), np.int32)
+        return self.labels_[pairwise_distances_argmin(self._projection(rows), self._scores)]
 
     def measurements(self) -> dict[str, float]:
         return {"components": self.n_components_}

@@ -97,9 +97,11 @@ def tree(points: np.ndarray, labels: np.ndarray, votes: np.ndarray, level: int) 
             for at in ({FINE, level} if is_above else {0})
         )
         recurrences.append(max(parted))
-        sides = [np.unique(cluster_of[below[node]]).tolist() for node in (a, b)]
-        among, sides = (clusters, sides) if is_above else (near, [below[a], below[b]])
-        apart.append(among.split_has_valley(*sides))
+        if is_above:
+            sides = (np.unique(cluster_of[below[node]]).tolist() for node in (a, b))
+            apart.append(clusters.split_has_valley(*sides))
+        else:
+            apart.append(near.split_has_valley(below[a], below[b]))
     return Tree(
         leaves,
         cluster_of,
