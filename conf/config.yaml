@@ -21,20 +21,27 @@ pack: null  # reseed sets this for each job: the file that lists its runs
 data:
   path: null  # your own file, in place of the built-in set
   memory: null  # reseed sets this for data that comes from Python
+  assay: null  # single_cell or cytometry, which the presets set: it tells the `auto` steps what to do
   transpose: null  # true if its rows are features; by default worked out from the file
   sheet: null  # of a workbook
-  layer: null  # of an .h5ad: a layer, raw, or an embedding such as X_pca
+  layer: null  # of an .h5ad, .loom or .rds: a layer, raw, or an embedding such as X_pca
+  header: null  # whether the first row names the columns; by default worked out
+  columns: null  # the columns to use, such as [a,b] or LFQ*; for long form, [sample,feature,value]
+  drop: null  # the columns to leave out
+  compensate: null  # by an FCS file's own spillover matrix; by default if it has one
   label: null  # the column, row or annotation that holds the labels
   label_file: null  # a second file with sample ids and labels, or a .cls
   label_prefix: false  # true takes `brain` from the id `brain.391`
   keep_na_labels: false  # true makes classes of labels such as NA, which else mean "no label"
-  # Preprocessing, in the order in which it applies.
-  missing: median  # or refuse
+  # Preprocessing, in the order in which it applies. `auto` follows what the values are.
+  missing: auto  # median, zero or refuse
   clip: null  # [low,high]
-  normalize: false  # scale each sample's counts to this total; true for the median total
-  log: false  # log2(x + 1)
+  normalize: auto  # scale each sample's counts to this total; true for the median total
+  log: auto  # log2(x + 1)
+  arcsinh: auto  # arcsinh(x / this cofactor), for cytometry
   standardize_samples: false
-  top_features: null  # keep this many, by variance
+  top_features: null  # keep this many
+  top_by: auto  # variance, or dispersion, which allows for the mean
   scale: true  # z-score each feature; or robust, or false
   pca: null  # keep this many principal components
   unit_length: false  # for cosine distance

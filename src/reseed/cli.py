@@ -6,14 +6,15 @@ import io
 import sys
 import warnings
 from collections.abc import Collection
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from shlex import quote
+from shlex import join, quote
 from typing import Any
 
 from reseed import usage
 from reseed.console import complain, say
-from reseed.errors import Halt, ReseedError, did_you_mean
+from reseed.errors import Halt, ReseedError, Settings, Unclear, as_keys, did_you_mean
 from reseed.memory import collect_garbage_rarely
 from reseed.sweep.names import split_names
 
@@ -77,7 +78,8 @@ def predict(arguments: list[str]) -> None:
     if out.suffix.lower() == ".csv" and out.resolve() == source.resolve():
         raise ReseedError(f"out={out} would replace the samples themselves. Name another file.")
     reading: dict[str, Any] = {k: options.get(f"data.{k}") for k in ("layer", "sheet")}
-    reading["transpose"] = _switch(options, "data.transpose")
+    reading |= {k: _switch(options, f"data.{k}") for k in ("transpose", "header", "compensate")}
+    reading |= {k: split_names(options.get(f"data.{k}", "")) or None for k in ("columns", "drop")}
     reading = {key: value for key, value in reading.items() if value is not None}
     reading |= {"fill": bool(_switch(options, "fill")), "device": options.get("device", "auto")}
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # the notes say the same
@@ -149,6 +151,13 @@ def _switch(options: dict[str, str], key: str) -> bool | None:
     return SWITCH.get(options.get(key, "").lower())
 
 
+def _command_with(arguments: list[str], settings: Settings) -> str:
+    """The command as it was typed, with these settings in place of its own."""
+    replaced = tuple(f"data.{key}=" for key in settings)
+    kept = (own for own in arguments if not own.lstrip("+").startswith(replaced))
+    return join(["reseed", *kept, *as_keys(settings)])
+
+
 def main(arguments: list[str] | None = None) -> None:
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if isinstance(sys.stdout, io.TextIOWrapper):  # for what Hydra and other people's methods print
@@ -171,6 +180,8 @@ def main(arguments: list[str] | None = None) -> None:
     except BrokenPipeError:
         raise SystemExit(1) from None
     except (ReseedError, OSError) as error:
+        if isinstance(error, Unclear):
+            error.spell = partial(_command_with, [command, *rest])
         complain(f"Error: {Halt.of(error) if isinstance(error, OSError) else error}")
         raise SystemExit(2) from None
     except MemoryError:

@@ -1,7 +1,9 @@
 """Errors that the user can mend. The command line prints them without a traceback."""
 
+import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
@@ -13,6 +15,9 @@ from reseed.console import printable
 # The folders of an absolute path. Only between quotes can their names hold spaces.
 ROOT = r"(?:~|[A-Za-z]:)?[/\\]"
 FOLDERS = re.compile(rf"""(['"](?:[\w./]+=)?){ROOT}[^'"\n]*[/\\]|(^|[\s=,(\[]){ROOT}[^\s,]*[/\\]""")
+NEEDS_QUOTES = re.compile(r""",|^[\['"]|^null$""")  # as one of a list of names
+
+Settings = Mapping[str, object]
 
 _keys: ContextVar[Mapping[str, str] | None] = ContextVar("keys", default=None)
 
@@ -36,6 +41,43 @@ class DoesNotFit(ReseedError):
 
     def __str__(self) -> str:
         return printable(" ".join(self.args))
+
+
+class Unclear(ReseedError):
+    """The evidence does not settle what some data means.
+
+    `readings` has, for each case that may hold, the `data.*` settings that say so.
+    """
+
+    def __init__(self, question: str, readings: Mapping[str, Settings] | None = None) -> None:
+        super().__init__(question)
+        self.readings = readings or {}
+        self.spell: Callable[[Settings], str] = lambda settings: shlex.join(as_keys(settings))
+
+    def __str__(self) -> str:
+        cases = (f"\nIf {case}:\n  {self.spell(own)}" for case, own in self.readings.items())
+        return printable("".join([self.args[0], *cases]))
+
+
+def as_keys(settings: Settings) -> list[str]:
+    """As arguments of a command."""
+
+    def typed(value: object) -> object:
+        if isinstance(value, list):
+            return as_one_argument(value)
+        return json.dumps(value) if isinstance(value, bool) else value
+
+    return [f"data.{key}={typed(value)}" for key, value in settings.items()]
+
+
+def as_one_argument(names: list[str]) -> str:
+    if len(names) == 1 and not NEEDS_QUOTES.search(names[0]):
+        return names[0]
+    quoted = (f'"{name}"' if "'" in name else f"'{name}'" for name in names)
+    typed = (
+        own if NEEDS_QUOTES.search(name) else name for name, own in zip(names, quoted, strict=True)
+    )
+    return f"[{','.join(typed)}]"
 
 
 class Halt(ReseedError):

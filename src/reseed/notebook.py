@@ -113,7 +113,7 @@ def load(
 
 def _argument(key: str, value: Any) -> str:
     plain = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
-    if key in LIST_KEYS:
+    if key in LIST_KEYS and plain is not None:
         return f"{key}={render([plain] if isinstance(plain, str) else list(plain))}"
     values = plain if isinstance(plain, list | tuple | range) else [plain]
     return f"{key}={','.join(map(str if key in GROUPS else render, values))}"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from functools import partial, wraps
 from typing import ParamSpec, TypeVar
 
-from reseed.errors import ReseedError
+from reseed.errors import ReseedError, Settings, Unclear
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
@@ -41,6 +41,8 @@ def for_python(
             return function(*args, **kwargs)
         except ReseedError as error:
             error.args = tuple(map(reword, error.args))
+            if isinstance(error, Unclear):
+                error.spell = _as_arguments if "reading" in parameters else "data={}".format
             raise
 
     return call
@@ -65,6 +67,10 @@ def _reworded(parameters: Collection[str], data_keys: Collection[str], part: re.
     elif name != key and "reading" not in parameters:
         return f"data={{{name!r}: {value}}}" if value else f"data[{name!r}]"
     return f"{name}={value}" if value else name
+
+
+def _as_arguments(settings: Settings) -> str:
+    return ", ".join(f"{key}={value!r}" for key, value in settings.items())
 
 
 def _value(typed: str) -> str:

@@ -342,7 +342,7 @@ def test_other_traps_of_plain_tables(saved):
     twice_saved = '"","X","a"\n' + "".join(f'"{i}",{3 * i},0.{i}\n' for i in range(1, 12))
     assert saved("a.csv", text(twice_saved)).features.tolist() == ["a"]
     with pytest.raises(ReseedError, match="label to its first cell"):
-        saved("a.csv", text("gene,A,B,C\nkind,x,y,x\nG1,1,2,3\nG2,2,3,4\n"))
+        saved("a.csv", text("gene,A,B,C\nG1,1,2,3\nkind,x,y,x\nG2,2,3,4\n"))
     turned = TIDY.assign(kind=[1, 1, 2, 2]).T
     with pytest.raises(ReseedError, match="labels must be a column"):
         saved("a.parquet", turned.to_parquet, label="kind", transpose=True)

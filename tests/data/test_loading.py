@@ -75,13 +75,14 @@ def test_labels_change_the_fingerprint_and_preprocessing_both_keys(read):
         ({"path": ["a", "b"]}, "data.path must be one name"),
         ({"label": "kind"}, "Add data.path"),
         ({"path": "tabel.csv"}, "There is no file .*Did you mean 'table.csv'"),
-        ({"path": "."}, "is a folder"),
-        ({"path": "table.doc"}, "must end in one of .csv"),
+        ({"path": "empty"}, "is an empty folder"),
+        ({"path": "table.doc"}, "not text.*one of the endings .csv"),
     ],
 )
 def test_wrong_settings(settings, message, cache, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("table.csv").touch()
-    Path("table.doc").touch()
+    Path("table.doc").write_bytes(bytes(range(256)))
+    Path("empty").mkdir()
     with pytest.raises(ReseedError, match=message):
         load(settings, cache)

@@ -1,6 +1,6 @@
 """From the numbers as read to a complete, finite matrix in the precision that suits it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy import sparse
@@ -26,7 +26,7 @@ def settle(table: Table) -> None:
     if table.is_sparse:
         table.values = sparse.csr_array(table.values)
         table.values.sum_duplicates()
-        if not small and np.isfinite(table.values.data).all():
+        if not small:
             return
         table.densify()
     wide = small or (table.values.dtype == np.float64 and _float32_would_blur(table))
@@ -41,8 +41,10 @@ def clean(table: Table, missing: str) -> tuple[np.ndarray, sparse.csc_array]:
     """
     filled = sparse.csc_array(table.values.shape, dtype=bool)
     if has_gaps(table):
-        _leave_out_empty(table)
-        filled = sparse.csc_array(np.isnan(table.values))
+        _leave_out_empty(table, keep_features=missing == "zero")
+        if missing == "zero":
+            fill_with_zeros(table)
+        filled = gaps_of(table)
     if len(table.ids) < 2:
         raise ReseedError(
             f"Clustering needs at least 2 samples with values, and the data has {len(table.ids)}. "
@@ -51,16 +53,14 @@ def clean(table: Table, missing: str) -> tuple[np.ndarray, sparse.csc_array]:
     rows = table.values[:: -(-len(table.ids) // MEDIAN_ROWS)]
     medians = _sparse_medians(rows) if table.is_sparse else np.median(rows, axis=0)
     if gaps := np.flatnonzero(filled.sum(axis=0)).tolist():
-        medians[gaps] = [np.nanmedian(table.values[:, feature]) for feature in gaps]
+        medians[gaps] = [np.nanmedian(column) for column in _columns(table, gaps)]
         fill_missing(table, missing, medians)
     return medians, filled
 
 
 def has_gaps(table: Table) -> bool:
     """Whether any cell is missing. One that is infinite, or nearly so, is an error."""
-    if table.is_sparse:
-        return False
-    low, high = table.values.min(), table.values.max()  # NaN if any cell is missing
+    low, high = table.cells.min(initial=0), table.cells.max(initial=0)  # NaN if any is missing
     limit = largest_usable(table.values)
     if max(-low, high) <= limit:
         return False
@@ -69,6 +69,22 @@ def has_gaps(table: Table) -> bool:
             f"{cell}, which is too large to compute with. Correct it, or mark it as missing."
         )
     return True
+
+
+def gaps_of(table: Table) -> sparse.csc_array:
+    """The cells that are missing."""
+    if not table.is_sparse:
+        return sparse.csc_array(np.isnan(table.values))
+    places = np.flatnonzero(np.isnan(table.cells))
+    rows = np.searchsorted(table.values.indptr, places, side="right") - 1
+    cells = np.ones(len(places), bool), (rows, table.values.indices[places])
+    return sparse.csc_array(cells, table.values.shape)
+
+
+def fill_with_zeros(table: Table) -> None:
+    if count := np.count_nonzero(blank := np.isnan(table.cells)):
+        table.cells[blank] = 0
+        table.notes.append(f"Blank cells count as 0: {count:,} of {np.prod(table.values.shape):,}.")
 
 
 def largest_usable(values: np.ndarray) -> float:
@@ -96,6 +112,13 @@ def _sparse_medians(rows: sparse.csr_array) -> np.ndarray:
     return medians
 
 
+def _columns(table: Table, features: list[int]) -> Iterator[np.ndarray]:
+    if not table.is_sparse:
+        return (table.values[:, feature] for feature in features)
+    some = table.values[:, features].tocsc()
+    return (some[:, [place]].toarray() for place in range(len(features)))
+
+
 def _describe(table: Table, row: int, column: int) -> str:
     value = table.values[row, column]
     state = "missing" if np.isnan(value) else f"{value:g}"
@@ -119,9 +142,10 @@ def _by_rows(values: np.ndarray, dtype: type) -> np.ndarray:
     return turned
 
 
-def _leave_out_empty(table: Table) -> None:
-    missing = np.isnan(table.values)
-    samples, features = ~missing.all(axis=1), ~missing.all(axis=0)
+def _leave_out_empty(table: Table, keep_features: bool) -> None:
+    missing = gaps_of(table) if table.is_sparse else np.isnan(table.values)
+    samples = missing.sum(axis=1) < len(table.features)
+    features = (missing.sum(axis=0) < len(table.ids)) | keep_features
     for kind, empty in ("Samples", table.ids[~samples]), ("Features", table.features[~features]):
         if len(empty):
             table.notes.append(f"{kind} with no values are left out: {listing(empty)}.")
@@ -129,18 +153,18 @@ def _leave_out_empty(table: Table) -> None:
 
 
 def fill_missing(table: Table, missing: str, medians: np.ndarray) -> None:
-    gaps = np.count_nonzero(np.isnan(table.values), axis=0)
+    gaps = gaps_of(table).sum(axis=0)
     if not gaps.any():
         return
     if missing == "refuse":
         more = f", and so are {gaps.sum() - 1:,} more cells" * bool(gaps.sum() > 1)
         raise ReseedError(
-            f"{first_cell(table, np.isnan)}{more}. Complete the data, or set data.missing=median."
+            f"{first_cell(table, np.isnan)}{more}. Complete the data, or set data.missing to "
+            "median or zero."
         )
-    for feature in np.flatnonzero(gaps):
-        column = table.values[:, feature]
-        column[np.isnan(column)] = medians[feature]
+    blank = np.nonzero(np.isnan(table.cells))
+    table.cells[blank] = medians[table.values.indices[blank] if table.is_sparse else blank[1]]
     table.notes.append(
         f"Missing cells are filled with their feature's median: {gaps.sum():,} of "
-        f"{table.values.size:,}, in {listing(table.features[gaps > 0], 5)}."
+        f"{np.prod(table.values.shape):,}, in {listing(table.features[gaps > 0], 5)}."
     )

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from scipy import sparse
 
-from reseed.data.readers import Options, parquet
-from reseed.data.readers.roles import Role, choose, role
+from reseed.data.layout.roles import Role, role
+from reseed.data.names import ANY, Selection, choose
+from reseed.data.options import Options
+from reseed.data.readers.matrices import finished
+from reseed.data.readers.parquet import from_frame
 from reseed.data.table import Table, are_counted, listing
 from reseed.errors import ReseedError
 
@@ -84,25 +86,17 @@ def read(X: Any, options: Options) -> Table:
     if hasattr(X, "obs"):
         from reseed.data.readers.h5ad import as_table
 
-        table = as_table(X, options)
-    else:
-        table = Table.of_matrix(X if sparse.issparse(X) else np.asarray(X), "X")
-        if options.transpose:
-            table.turn()
-    own = table.values
-    table.values = sparse.csr_array(own, copy=True) if table.is_sparse else np.array(own)
-    return table
-
-
-def from_frame(frame: pd.DataFrame, options: Options) -> Table:
-    """By the rules for the columns of a file."""
-    return parquet.from_arrow(pa.Table.from_pandas(_storable(frame)), options)
+        return as_table(X, options)
+    matrix = sparse.csr_array(X, copy=True) if sparse.issparse(X) else np.array(X)
+    return finished(Table.of_matrix(matrix, "X"), options)
 
 
 def ids_of(frame: pd.DataFrame) -> np.ndarray:
     """The ids that `from_frame` finds, without reading any feature."""
-    naming = frame.loc[:, [role(str(name), None) in (Role.ID, Role.GENE) for name in frame]]
-    return from_frame(naming.assign(value=0.5), Options(transpose=False)).ids
+    naming = frame.loc[:, [role(str(name)) in (Role.ID, Role.GENE) for name in frame]]
+    return from_frame(
+        naming.assign(value=0.5), Options(transpose=False, selection=Selection((ANY,)))
+    ).ids
 
 
 def index_of(X: Any, ids: np.ndarray) -> pd.Index | None:
@@ -114,17 +108,6 @@ def index_of(X: Any, ids: np.ndarray) -> pd.Index | None:
     if len(index) > len(ids):
         index = index[np.isin(ids_of(X) if frame is X else index, ids)]
     return index if len(index) == len(ids) else None
-
-
-def _storable(frame: pd.DataFrame) -> pd.DataFrame:
-    """Arrow takes no mixed or sparse columns, and only distinct names that are text."""
-    frame = frame.set_axis(frame.columns.map(str), axis=1)
-    if frame.columns.has_duplicates:
-        repeated = frame.columns[frame.columns.duplicated()][0]
-        raise ReseedError(f"The frame has several columns called {repeated!r}. Rename them.")
-    mixed = dict.fromkeys(frame.select_dtypes(object), "string")
-    dense = {n: np.asarray(c) for n, c in frame.items() if isinstance(c.dtype, pd.SparseDtype)}
-    return frame.assign(**dense).astype(mixed)
 
 
 def labels_for(X: Any, labels: Any, n_samples: int) -> np.ndarray:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from statistics import multimode
 
 import numpy as np
 
-from reseed.data.readers.roles import Role, choose, folded, role
+from reseed.data.layout.roles import Role, role
+from reseed.data.names import choose, folded
 from reseed.data.table import Table, are_numbered, listing
 from reseed.errors import ReseedError
 
@@ -16,6 +18,7 @@ NOT_AVAILABLE = re.compile(
     r"NA|NaN|NAN|nan|NULL|null|<NA>|N\.A\.|'?--|\?|#(VALUE!|REF!|DIV/0!|NAME\?|NUM!|NULL!)"
     r"|(?i:#?n/a|not (reported|available)|\[(not [a-z]+|unknown|discrepancy|pending)\])"
 )
+SEPARATOR = re.compile(r"[._\- ]")
 BEFORE_LAST_SEPARATOR = re.compile(r"(.+)[._\- ][^._\- ]+")
 
 
@@ -39,6 +42,22 @@ def label_by_prefix(table: Table, separator: bool | str) -> None:
             "Set data.label_prefix to the text that ends it, or give the labels another way."
         )
     table.label_note = "Labels come from the ids' prefixes."
+
+
+def label_by_annotation(table: Table, label: str | None, kind: str) -> None:
+    """`kind` is what the format calls an annotation."""
+    names = list(table.annotations)
+    if label is not None or "label" in map(folded, names):
+        name = names[choose(names, label or "label", kind, "data.label")]
+        table.labels = as_text(table.annotations.pop(name))
+        table.label_note = f"Labels come from the {kind} {name!r}."
+    elif groups := [name for name in names if table.annotations[name].dtype.kind in "UO"]:
+        table.label_note = f"Labels could come from {listing(groups)}: set data.label."
+
+
+def as_text(annotation: np.ndarray) -> np.ndarray:
+    text = annotation.astype(str)
+    return np.where(np.isnan(annotation), "", text) if annotation.dtype.kind == "f" else text
 
 
 def label_by_position(table: Table, labels: list[str], source: str) -> None:
@@ -77,7 +96,8 @@ class LabelSheet:
 
 
 def label_by_id(table: Table, rows: list[list[str]], label: str | None, source: str) -> None:
-    sheet = LabelSheet(table.ids, rows, label, source)
+    ids = _as_listed(table, rows, source)
+    sheet = LabelSheet(ids, rows, label, source)
     header, key = sheet.header, sheet.key
     column = _label_column(header, sheet.body, key, label, source)
     table.labels = sheet.column(column)
@@ -85,12 +105,35 @@ def label_by_id(table: Table, rows: list[list[str]], label: str | None, source: 
     table.label_note = (
         f"Labels come from the column {header[column]!r} of {source}, joined on {on}."
     )
-    samples = set(table.ids.tolist())
+    samples = set(ids.tolist())
     listed = dict.fromkeys(row[key] for row in sheet.body if row[key])
-    if absent := [name for name in table.ids.tolist() if name not in listed]:
+    if len(absent := table.ids[[name not in listed for name in ids.tolist()]]):
         table.notes.append(f"Samples that are not in {source}: {listing(absent)}.")
     if extra := [name for name in listed if name not in samples]:
         table.notes.append(f"Ids in {source} that are not in the data: {listing(extra)}.")
+
+
+def _as_listed(table: Table, rows: list[list[str]], source: str) -> np.ndarray:
+    """The ids as a label file has them: with other separators, or cut down to the patient's."""
+    cells = {cell for row in rows for cell in row}
+    if not cells.isdisjoint(ids := table.ids.tolist()):
+        return table.ids
+    fields = [tuple(SEPARATOR.split(name)) for name in ids]
+    width = max(multimode(map(len, rows)))
+    columns = list(zip(*(row for row in rows if len(row) == width), strict=True))
+    for length in range(max(map(len, fields)), 0, -1):
+        for column in columns:
+            spellings = {tuple(SEPARATOR.split(cell)): cell for cell in column if cell}
+            found = [spellings.get(own[:length], "") for own in fields]
+            # A group's name starts many ids too, but is in many rows.
+            is_key = len(spellings) == sum(map(bool, column))
+            if is_key and 2 * sum(map(bool, found)) > len(ids) and len(set(found)) > 1:
+                first = next(i for i, cell in enumerate(found) if cell)
+                table.notes.append(
+                    f"{source} writes the ids another way: {ids[first]!r} is its {found[first]!r}."
+                )
+                return np.array([cell or name for cell, name in zip(found, ids, strict=True)])
+    return table.ids
 
 
 def _id_column(ids: np.ndarray, rows: list[list[str]], source: str) -> int:
@@ -102,16 +145,16 @@ def _id_column(ids: np.ndarray, rows: list[list[str]], source: str) -> int:
     if not found:
         raise ReseedError(
             f"No cell of {source} is one of the data's sample ids ({listing(ids, 3)}). Its "
-            f"last row starts {listing(rows[-1], 3)}. Make the ids agree letter for letter (R "
-            "turns '-' into '.'); if those are not the samples, set data.transpose."
+            f"last row starts {listing(rows[-1], 3)}. Make the ids agree or, if those are not "
+            "the samples, set data.transpose."
         )
     header = _split_header(rows, found[0], samples)[0]
-    found = [i for i in found if role(header[i], None) is Role.ID] or found
+    found = [i for i in found if role(header[i]) is Role.ID] or found
     key, *tied = (i for i in found if matches[i] == max(matches[j] for j in found))
     if any(columns[i][-len(samples) :] != columns[key][-len(samples) :] for i in tied):
         names = listing([header[i] for i in (key, *tied)])
         raise ReseedError(f"In {source}, {names} could each be the ids. Call the right one 'id'.")
-    doubtful = "0" in columns[key] or role(header[key], None) is not Role.ID
+    doubtful = "0" in columns[key] or role(header[key]) is not Role.ID
     if doubtful and matches[key] < len(samples) and are_numbered(ids):
         raise ReseedError(
             f"The data's samples are merely numbered 1 to {len(samples):,}, and {source} lacks "
@@ -138,7 +181,7 @@ def _label_column(
     if label is not None or "label" in map(folded, header):
         return choose(header, label or "label", "column", f"data.label in {source}")
     others = [i for i in range(len(header)) if i != key and any(row[i] for row in body)]
-    others = [i for i in others if role(header[i], None) is not Role.INDEX] or others
+    others = [i for i in others if role(header[i]) is not Role.INDEX] or others
     if len(others) != 1:
         raise ReseedError(
             f"Set data.label to the column of {source} that holds the labels. "

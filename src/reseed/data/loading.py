@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,16 +14,18 @@ import numpy as np
 from reseed.cache import Arrays, Cache, digest
 from reseed.data.builtin import BUILTIN
 from reseed.data.cleaning import clean, settle
+from reseed.data.cytometry import keep_markers
 from reseed.data.dataset import Dataset, fingerprint_of
 from reseed.data.preprocessing import measure, mix
 from reseed.data.readers import DataFile
 from reseed.data.recipe import Recipe
-from reseed.data.settings import Settings
+from reseed.data.settings import CYTOMETRY, Settings, recorded
 from reseed.data.sources import UsersData
+from reseed.data.suiting import suited_filling, suited_steps
 from reseed.data.table import Table, listing
 from reseed.errors import ReseedError
 
-VERSION = 8  # of the cache: raise it whenever the same file or built-in set would load differently
+VERSION = 9  # of the cache: raise it whenever the same file or built-in set would load differently
 MATRIX_SALT = 5  # part of every stored run's key
 MAX_CLASSES = 1000
 
@@ -34,22 +37,23 @@ def load(settings: Mapping[str, Any], cache: Cache) -> Dataset:
     if chosen.path or chosen.memory:
         given = UsersData(chosen)
         name, source, synthetic, read = given.file.name, given.content_key(), False, given.read
+        chosen = replace(chosen, assay=given.assay)
         if given.file.is_slow_to_read:
             read = partial(_read_once, read, f"table-{digest(VERSION, source)}", cache)
     else:
         name = source = str(chosen.builtin)
         read, synthetic = BUILTIN[name]
-    key = f"data-{digest(VERSION, source, chosen.preprocessing)}"
+    key = f"data-{digest(VERSION, source, chosen.assay, chosen.preprocessing)}"
 
     def measure_again() -> Arrays:
         kept: dict[str, np.ndarray] = {}
-        _prepare(read(), chosen.preprocessing, lambda values: kept.update(X=values.copy()))
+        _prepare(read(), chosen, lambda values: kept.update(X=values.copy()))
         return kept
 
     def keep(values: np.ndarray) -> None:  # apart, since only markers and models need it
         cache.get(f"{key}-measured", lambda: {"X": values})
 
-    arrays = cache.get(key, lambda: _prepare(read(), chosen.preprocessing, keep))
+    arrays = cache.get(key, lambda: _prepare(read(), chosen, keep))
     origin = {"settings": json.loads(json.dumps(dict(settings), default=str)), "key": key}
     origin |= {"name": name, "synthetic": synthetic, "folder": str(Path.cwd()), "version": VERSION}
     if chosen.memory and not isinstance(given.file, DataFile):
@@ -86,23 +90,19 @@ def _dataset(
 
 def _read_once(read: Callable[[], Table], key: str, cache: Cache) -> Table:
     """So that other preprocessing of the same file starts from its numbers, not from its text."""
-
-    def arrays() -> Arrays:
-        fields = vars(read())
-        return {name: np.asarray(value) for name, value in fields.items() if value is not None}
-
-    kept = cache.get(key, arrays)
-    values, notes = kept["values"].copy(), kept["notes"].tolist()
-    return Table(values, kept["ids"], kept["features"], kept.get("labels"), notes)
+    return Table.from_arrays(cache.get(key, lambda: read().arrays()))
 
 
-def _prepare(
-    table: Table, preprocessing: dict[str, Any], keep_measured: Callable[[np.ndarray], None]
-) -> Arrays:
+def _prepare(table: Table, chosen: Settings, keep_measured: Callable[[np.ndarray], None]) -> Arrays:
     settle(table)
     shape, columns = table.values.shape, table.features
     cohort = digest(table.ids.tolist(), columns.tolist(), *table.numbers, shape)
-    medians, filled = clean(table, preprocessing.get("missing", "median"))
+    if chosen.assay == CYTOMETRY and not chosen.selection.columns:
+        keep_markers(table)
+    missing = suited_filling(table, chosen.preprocessing["missing"])
+    medians, filled = clean(table, missing)
+    asked = chosen.preprocessing | {"missing": missing}
+    preprocessing = recorded(suited_steps(table, asked, chosen.assay, columns))
     recipe = Recipe(preprocessing, columns, table.features, medians, {})
     matrix_key = digest(MATRIX_SALT, *table.numbers, table.values.shape, preprocessing)
     measure(table, preprocessing, recipe.learned)

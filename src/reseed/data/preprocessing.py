@@ -5,12 +5,14 @@ samples, the step uses it and learns nothing.
 """
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from reseed.data.cleaning import TINY, first_cell, largest_usable, settle
 from reseed.data.table import Table, listing, numbered
+from reseed.data.variability import deviations, dispersions, moments
 from reseed.errors import ReseedError
 
 MAX_COVARIANCE_FEATURES = 4096
@@ -21,7 +23,8 @@ Step = Callable[[Table, Any, Learned], None]
 
 def measure(table: Table, settings: Mapping[str, Any], learned: Learned) -> None:
     """The steps after which each column is still one measured feature."""
-    _apply(STEPS, table, {**settings, "magnify": True}, learned)
+    steps = STEPS | {"top_features": partial(top_features, score=_scoring(settings))}
+    _apply(steps, table, {**settings, "magnify": True}, learned)
     table.densify()
 
 
@@ -77,13 +80,19 @@ def log(table: Table, _: bool, learned: Learned) -> None:
             "If the data is already logged or centred, set data.log=false. "
             "To raise low intensities first, set 'data.clip=[0,null]'."
         )
-    for cells in [table.values.data] if table.is_sparse else (c for _, c in table.chunks()):
+    for cells in table.pieces():
         cells[:] = np.log1p(cells, dtype=np.float64) / np.log(2)
+
+
+def arcsinh(table: Table, cofactor: float, learned: Learned) -> None:
+    """Linear near 0, where compensated values may be negative, and a logarithm far from it."""
+    for cells in table.pieces():
+        cells[:] = np.arcsinh(cells / cofactor)
 
 
 def magnify(table: Table, _: bool, learned: Learned) -> None:
     """The squares of tiny values are zero. A power of two enlarges them without rounding."""
-    cells = table.values.data if table.is_sparse else table.values
+    cells = table.cells
     if "exponent" not in learned:
         largest = max(cells.max(initial=0), -cells.min(initial=0))
         learned["exponent"] = np.array(-np.frexp(largest)[1] if largest < TINY else 0)
@@ -98,14 +107,16 @@ def standardize_samples(table: Table, _: bool, learned: Learned) -> None:
         chunk[:] = centred / _nonzero(centred.std(axis=1, keepdims=True))
 
 
-def top_features(table: Table, count: int, learned: Learned) -> None:
-    """Keep the features of greatest variance, in their order."""
+def top_features(
+    table: Table, count: int, learned: Learned, score: Callable[[Table], np.ndarray] = deviations
+) -> None:
+    """Keep the features of highest score, in their order."""
     if "kept" not in learned and count < len(table.features):
         table.notes.append(
             f"The {count:,} most variable of {len(table.features):,} features are kept."
         )
         learned["kept"] = kept = np.zeros(len(table.features), bool)
-        kept[np.argsort(-moments(table)[1].astype(np.float32), kind="stable")[:count]] = True
+        kept[np.argsort(-score(table).astype(np.float32), kind="stable")[:count]] = True
     table.keep(features=learned.get("kept"))
 
 
@@ -135,11 +146,23 @@ def unit_length(table: Table, _: bool, learned: Learned) -> None:
 # In the order in which they apply, each under the setting that turns it on.
 STEPS: dict[str, Step] = {
     step.__name__: step
-    for step in (clip, normalize, log, magnify, standardize_samples, top_features, scale)
+    for step in (clip, normalize, log, arcsinh, magnify, standardize_samples, top_features, scale)
 }
 MIXING_STEPS: dict[str, Step] = {"pca": pca, "unit_length": unit_length}
-KEEP_ZEROS = {"normalize", "log", "magnify", "top_features"}  # so a sparse matrix can stay sparse
+KEEP_ZEROS = {
+    "normalize",
+    "log",
+    "arcsinh",
+    "magnify",
+    "top_features",
+}  # so a sparse matrix can stay sparse
 BY_WHOLE_SAMPLES = ("normalize", "standardize_samples")  # so they need every feature
+
+
+def _scoring(settings: Mapping[str, Any]) -> Callable[[Table], np.ndarray]:
+    if settings.get("top_by") != "dispersion":
+        return deviations
+    return partial(dispersions, log_base=2 if settings.get("log") else None)
 
 
 def _centre_and_spread(table: Table, how: bool | str) -> tuple[np.ndarray, np.ndarray]:
@@ -179,24 +202,3 @@ def _densify(table: Table) -> None:
 
 def _nonzero(divisors: np.ndarray) -> np.ndarray:
     return np.where(divisors == 0, 1, divisors)
-
-
-def moments(table: Table) -> tuple[np.ndarray, np.ndarray]:
-    """Each feature's mean and standard deviation, summed in float64."""
-    n_samples = len(table.ids)
-    if table.is_sparse:
-        from sklearn.utils.sparsefuncs import mean_variance_axis
-
-        mean, variance = mean_variance_axis(table.values.astype(np.float64, copy=False), axis=0)
-    else:
-        mean = table.values.mean(axis=0, dtype=np.float64)
-        deviations = (chunk - mean for _, chunk in table.chunks())
-        variance = sum(np.einsum("ij,ij->j", d, d) for d in deviations) / n_samples
-    deviation = np.sqrt(variance)
-    if not table.is_sparse and (small := deviation < TINY**2).any():  # their squares underflowed
-        centred = table.values[:, small] - mean[small]
-        unit = _nonzero(np.abs(centred).max(axis=0))
-        deviation[small] = unit * (centred / unit).std(axis=0)
-    # As in StandardScaler, a spread within the mean's own rounding error is no spread.
-    deviation[deviation <= n_samples * np.finfo(np.float64).eps * np.abs(mean)] = 0
-    return mean, deviation

@@ -8,6 +8,8 @@ from typing import Any
 from reseed.cache import Cache
 from reseed.data.dataset import Dataset
 from reseed.data.loading import load, reload
+from reseed.data.names import ANY
+from reseed.data.settings import UNRECORDED
 from reseed.errors import ReseedError
 from reseed.records import DataRecord
 
@@ -27,10 +29,9 @@ def recall(record: DataRecord, path: str | None = None) -> Dataset:
         files = {
             key: folder / Path(str(stored[key])).expanduser() for key in FILES if stored.get(key)
         }
-        with suppress(ReseedError):
-            dataset = load(stored | files | ({"path": path, "memory": None} if path else {}), cache)
-            if dataset.has_matrix_of(record):
-                return dataset
+        moved = {"path": path, "memory": None} if path else {}
+        if dataset := as_recorded(record, stored | files | moved):
+            return dataset
     if path:
         raise ReseedError(f"{path} is not the data of this study. Give the file as it was then.")
     if stored.get("memory") or _was_temporary(stored):
@@ -42,6 +43,20 @@ def recall(record: DataRecord, path: str | None = None) -> Dataset:
         f"The study's data, {Path(stored.get('path') or record.name).name}, has moved or changed. "
         "Say where it is with data.path=FILE."
     )
+
+
+def as_recorded(record: DataRecord, settings: dict[str, Any]) -> Dataset | None:
+    """The file under the record's own steps, if that gives the record's matrix.
+
+    A file that an earlier version read without a question is tried under each answer.
+    """
+    settings = settings | UNRECORDED | dict(record.preprocessing)
+    every_column = {"columns": settings.get("columns") or ANY}
+    for answer in ({}, every_column, every_column | {"transpose": False}):
+        with suppress(ReseedError):
+            if (dataset := load(settings | answer, Cache.from_environment())).has_matrix_of(record):
+                return dataset
+    return None
 
 
 def _was_temporary(settings: dict[str, Any]) -> bool:

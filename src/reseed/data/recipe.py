@@ -1,7 +1,6 @@
 """A study's preprocessing, with what it learned, for samples that the study never saw."""
 
 import warnings
-from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,17 +9,24 @@ import numpy as np
 from scipy import sparse
 
 from reseed.cache import Arrays
-from reseed.data.cleaning import fill_missing, first_cell, has_gaps, settle
+from reseed.data.cleaning import (
+    fill_missing,
+    fill_with_zeros,
+    first_cell,
+    gaps_of,
+    has_gaps,
+    settle,
+)
 from reseed.data.preprocessing import (
     BY_WHOLE_SAMPLES,
     MIXING_STEPS,
     Learned,
     measure,
     mix,
-    moments,
     unusable,
 )
-from reseed.data.table import Table, are_numbered, listing
+from reseed.data.table import Table, are_numbered, listing, with_repeats_counted
+from reseed.data.variability import moments
 from reseed.errors import ReseedError
 
 PREFIX = "recipe_"
@@ -133,13 +139,17 @@ class Recipe:
         """Returns each sample's share of the needed features that it had no value for."""
         needed = self.needed
         missing = np.full(len(table.ids), np.count_nonzero(absent & needed))
-        if has_gaps(table):
-            table.values[:, ~needed] = self.medians[~needed]
-            missing += np.isnan(table.values).sum(axis=1)
+        if self.steps.get("missing") == "zero" and has_gaps(table):
+            missing += needed.sum() * (gaps_of(table).sum(axis=1) == len(needed))
+            fill_with_zeros(table)
+        elif has_gaps(table):
+            missing += gaps_of(table) @ needed.astype(int)
             if (missing == needed.sum()).all():
                 raise ReseedError("None of these samples has a value. Check the file.")
             refusing = self.steps.get("missing") == "refuse"
-            table.values[refusing & (missing == needed.sum())] = self.medians
+            if not table.is_sparse:  # these gaps matter to no result
+                table.values[:, ~needed] = self.medians[~needed]
+                table.values[refusing & (missing == needed.sum())] = self.medians
             fill_missing(table, "refuse" if refusing else "median", self.medians)
         return missing / needed.sum()
 
@@ -149,8 +159,8 @@ class Recipe:
         if nameless and sorted(table.features) != sorted(self.features):
             self._take_in_order(table)
             return np.zeros(len(self.features), bool)
-        places = {name: column for column, name in enumerate(_distinct(table.features))}
-        columns = np.array([places.pop(name, -1) for name in _distinct(self.features)])
+        places = {name: column for column, name in enumerate(with_repeats_counted(table.features))}
+        columns = np.array([places.pop(name, -1) for name in with_repeats_counted(self.features)])
         absent = columns < 0
         self._check_absent(table, absent, fill_absent)
         if twice := sorted({name for name, _ in places}.intersection(self.features.tolist())):
@@ -160,6 +170,8 @@ class Recipe:
         if places:
             others = listing([name for name, _ in places])
             table.notes.append(f"Features that the study did not have are ignored: {others}.")
+        if (np.diff(columns[~absent]) < 0).any():
+            self._pair_repeats(table, columns)
         if absent.any():
             columns[absent] = len(table.features) + np.arange(absent.sum())
             filling, every_row = self.medians[None, absent], np.zeros(len(table.ids), int)
@@ -168,9 +180,24 @@ class Recipe:
             else:
                 table.values = np.hstack([table.values, filling[every_row]])
         if not np.array_equal(columns, np.arange(table.values.shape[1])):
-            table.values = (table.values.tocsr() if table.is_sparse else table.values)[:, columns]
+            table.values = table.columns(columns)
         table.features = self.features
         return absent
+
+    def _pair_repeats(self, table: Table, columns: np.ndarray) -> None:
+        """In another order, features of one name can be told apart only by their levels."""
+        names, counts = np.unique(self.features[columns >= 0], return_counts=True)
+        for name in names[counts > 1]:
+            own = np.flatnonzero((self.features == name) & (columns >= 0))
+            cells = table.columns(columns[own])
+            levels = np.median(np.nan_to_num(cells.toarray() if table.is_sparse else cells), axis=0)
+            by_level = own[np.argsort(self.medians[own], kind="stable")]
+            columns[by_level] = columns[own][np.argsort(levels, kind="stable")]
+        if (counts > 1).any():
+            repeated = listing(names[counts > 1])
+            table.notes.append(
+                f"Features that share a name are paired by their medians: {repeated}."
+            )
 
     def _take_in_order(self, table: Table) -> None:
         if len(table.features) == len(self.columns):
@@ -199,13 +226,3 @@ class Recipe:
             )
         table.notes.append(f"The study's medians stand in for {fact}.")
         warnings.warn(table.notes[-1], stacklevel=6)
-
-
-def _distinct(names: np.ndarray) -> list[tuple[str, int]]:
-    """Gene symbols repeat. The second of a name is matched with the second."""
-    seen: Counter[str] = Counter()
-    found = []
-    for name in names.tolist():
-        found.append((name, seen[name]))
-        seen[name] += 1
-    return found

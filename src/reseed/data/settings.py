@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from reseed.data.builtin import BUILTIN
+from reseed.data.names import Selection
+from reseed.data.options import Options
 from reseed.errors import ReseedError, did_you_mean
 
 
@@ -29,6 +31,14 @@ def _is_name(value: Any) -> bool:
     return (isinstance(value, str | Path) and value != "") or _is_number(value)
 
 
+def _are_names(value: Any) -> bool:
+    return _is_name(value) or (isinstance(value, list | tuple) and all(map(_is_name, value)))
+
+
+def _is_amount(value: Any) -> bool:
+    return _is_number(value) and value > 0
+
+
 def _is_range(value: Any) -> bool:
     if not (isinstance(value, list | tuple) and len(value) == 2):
         return False
@@ -36,35 +46,68 @@ def _is_range(value: Any) -> bool:
     return bool(given) and all(map(_is_number, given)) and given == sorted(set(given))
 
 
+def _one_of(*choices: str) -> Key:
+    return Key(choices[0], choices.__contains__, f"{', '.join(choices[:-1])} or {choices[-1]}")
+
+
+AUTO = "auto"
+SINGLE_CELL, CYTOMETRY = "single_cell", "cytometry"
+
 SWITCH = Key(False, _is_switch, "true or false")
 NAME = Key(None, _is_name, """one name (quote commas and brackets: "key='a, b'")""")
+NAMES = Key(None, _are_names, "a name, a pattern with *, or a list such as [a,b]")
 COUNT = Key(None, lambda value: type(value) is int and value > 0, "a whole number above 0")
 READING = {
     "path": NAME,
     "transpose": SWITCH._replace(default=None),
     "sheet": NAME,
     "layer": NAME,
+    "header": SWITCH._replace(default=None),
+    "columns": NAMES,
+    "drop": NAMES,
+    "compensate": SWITCH._replace(default=None),
     "label": NAME,
     "label_file": NAME,
     "label_prefix": Key(False, lambda v: _is_switch(v) or _is_name(v), "true, or a separator"),
     "keep_na_labels": SWITCH,
 }
 PREPROCESSING = {
-    "missing": Key("median", lambda v: v in ("median", "refuse"), "median or refuse"),
+    "missing": _one_of(AUTO, "median", "zero", "refuse"),
     "clip": Key(None, _is_range, "[low,high], with low below high and null for an open end"),
     "normalize": Key(
-        False, lambda v: _is_switch(v) or (_is_number(v) and v > 0), "true or a total"
+        AUTO, lambda v: v == AUTO or _is_switch(v) or _is_amount(v), "true or false, or a total"
     ),
-    "log": SWITCH,
+    "log": Key(AUTO, lambda v: v == AUTO or _is_switch(v), "true or false"),
+    "arcsinh": Key(AUTO, lambda v: v == AUTO or v is False or _is_amount(v), "a cofactor or false"),
     "standardize_samples": SWITCH,
     "top_features": COUNT,
+    "top_by": _one_of(AUTO, "variance", "dispersion"),
     "scale": Key(True, lambda v: _is_switch(v) or v == "robust", "true or false, or robust"),
     "pca": COUNT,
     "unit_length": SWITCH,
 }
-KEYS = {"builtin": NAME._replace(default="digits"), "memory": NAME, **READING, **PREPROCESSING}
+KEYS = {
+    "builtin": NAME._replace(default="digits"),
+    "memory": NAME,
+    "assay": _one_of(SINGLE_CELL, CYTOMETRY)._replace(default=None),
+    **READING,
+    **PREPROCESSING,
+}
 DEFAULTS = {name: key.default for name, key in KEYS.items()}
 ALWAYS_RECORDED = ("log", "scale")
+# What a step is when a record does not mention it.
+UNRECORDED = {name: key.default for name, key in PREPROCESSING.items()} | {
+    "missing": "median",
+    "normalize": False,
+    "arcsinh": False,
+    "top_by": "variance",
+}
+
+
+def recorded(steps: Mapping[str, Any]) -> dict[str, Any]:
+    """Most only if they are set, so that a new step changes no fingerprint."""
+    own = {**steps} | ({} if steps["top_features"] else {"top_by": "variance"})
+    return {n: value for n, value in own.items() if n in ALWAYS_RECORDED or value != UNRECORDED[n]}
 
 
 @dataclass(frozen=True)
@@ -75,11 +118,15 @@ class Settings:
     transpose: bool | None
     sheet: str | None
     layer: str | None
+    header: bool | None
+    selection: Selection
+    compensate: bool | None
     label: str | None
     label_file: Path | None
     label_prefix: bool | str
     keep_na_labels: bool
-    preprocessing: dict[str, Any]  # others only if set, so that a new step changes no fingerprint
+    assay: str | None
+    preprocessing: dict[str, Any]  # as asked for, so some may be `auto`
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> "Settings":
@@ -106,16 +153,26 @@ class Settings:
             values["transpose"],
             text.get("sheet"),
             text.get("layer"),
+            values["header"],
+            Selection(_names(values["columns"]), _names(values["drop"])),
+            values["compensate"],
             text.get("label"),
             paths.get("label_file"),
             prefix if _is_switch(prefix) else str(prefix),
             values["keep_na_labels"],
-            {
-                name: values[name]
-                for name, key in PREPROCESSING.items()
-                if name in ALWAYS_RECORDED or values[name] != key.default
-            },
+            values["assay"],
+            {name: values[name] for name in PREPROCESSING},
         )
+
+    @property
+    def options(self) -> Options:
+        own = self.sheet, self.layer, self.header, self.selection, self.compensate
+        return Options(self.label, self.transpose, *own)
+
+
+def _names(given: Any) -> tuple[str, ...]:
+    listed = given if isinstance(given, list | tuple) else [] if given is None else [given]
+    return tuple(map(str, listed))
 
 
 def _require_one_source(values: dict[str, Any]) -> None:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from reseed.cache import digest
 from reseed.data import labels
 from reseed.data.cleaning import settle
-from reseed.data.readers import DataFile, Options
-from reseed.data.settings import Settings
+from reseed.data.readers import DataFile
+from reseed.data.settings import CYTOMETRY, Settings
 from reseed.data.table import Table
 
 if TYPE_CHECKING:
@@ -27,23 +27,38 @@ class UsersData:
         else:
             self.file = DataFile(Path(str(settings.path)))
         self.label_file = DataFile(settings.label_file) if settings.label_file else None
+        self._table: Table | None = None
 
     def content_key(self) -> str:
         """Covers all that decides the table, and nothing of where its files lie."""
         reading = {
             key: value
             for key, value in asdict(self.settings).items()
-            if key not in ("builtin", "path", "label_file", "preprocessing")
+            if key not in ("builtin", "path", "label_file", "assay", "preprocessing")
         }
         second = self.label_file and [self.label_file.content_key(), self.label_file.path.name]
-        own = (
-            self.file.content_key() if isinstance(self.file, DataFile) else _digest_of(self.read())
-        )
-        return digest(own, second, reading)
+        if isinstance(self.file, DataFile) and not self._is_one_layer:
+            return digest(self.file.content_key(), second, reading)
+        self._table = self.read()
+        return digest(_digest_of(self._table), second, reading)
+
+    @property
+    def assay(self) -> str | None:
+        is_cytometry = isinstance(self.file, DataFile) and self.file.is_cytometry
+        return self.settings.assay or (CYTOMETRY if is_cytometry else None)
+
+    @property
+    def _is_one_layer(self) -> bool:
+        """Which may be a small part of its file, and quicker to read than the whole is to hash."""
+        return self.settings.layer is not None and not self.file.is_slow_to_read
 
     def read(self) -> Table:
-        given = self.settings
-        options = Options(given.label, given.transpose, given.sheet, given.layer)
+        """A table of the caller's own, to change as it likes."""
+        table, self._table = self._table, None
+        return table or self._read()
+
+    def _read(self) -> Table:
+        given, options = self.settings, self.settings.options
         if given.label_prefix:
             grouped = partial(labels.prefixes_form_groups, separator=given.label_prefix)
             table = self.file.read(options._replace(are_samples=grouped))

@@ -1,6 +1,7 @@
 """The raw table that every reader and built-in set returns."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +12,7 @@ from reseed.errors import ReseedError
 from reseed.memory import require_memory
 
 CHUNK_CELLS = 2**18
+SPARSE_PARTS = ("data", "indices", "indptr")  # of which a dense matrix has the first
 
 
 @dataclass
@@ -23,6 +25,8 @@ class Table:
     labels: np.ndarray | None = None  # unicode; empty for a sample with no label
     notes: list[str] = field(default_factory=list)
     label_note: str = ""  # where the labels come from, or where they could
+    # What else is known of each sample: text, with "" for nothing, or numbers, with NaN.
+    annotations: dict[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
     def of_matrix(cls, matrix: Any, what: str) -> "Table":
@@ -36,9 +40,35 @@ class Table:
         ids, features = map(numbered, matrix.shape)
         return cls(matrix.astype(dtype, copy=False), ids, features)
 
+    @classmethod
+    def from_arrays(cls, kept: Mapping[str, np.ndarray]) -> "Table":
+        """With values of its own, which can be changed."""
+        parts = [kept[name].copy() for name in SPARSE_PARTS if name in kept]
+        shape = len(kept["ids"]), len(kept["features"])
+        values = sparse.csr_array(tuple(parts), shape) if len(parts) > 1 else parts[0]
+        table = cls(values, kept["ids"], kept["features"], kept.get("labels"))
+        table.notes = kept["notes"].tolist()
+        names = kept["annotations"].tolist()
+        table.annotations = {name: kept[f"annotation_{i}"] for i, name in enumerate(names)}
+        return table
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """For the cache. A sparse matrix must be laid out by rows."""
+        own = {"ids": self.ids, "features": self.features, "labels": self.labels}
+        own |= {"notes": np.array(self.notes), "annotations": np.array(list(self.annotations))}
+        for i, cells in enumerate(self.annotations.values()):
+            own[f"annotation_{i}"] = cells.astype(str) if cells.dtype == object else cells
+        own |= dict(zip(SPARSE_PARTS, self.numbers, strict=False))
+        return {name: array for name, array in own.items() if array is not None}
+
     @property
     def is_sparse(self) -> bool:
         return sparse.issparse(self.values)
+
+    @property
+    def cells(self) -> np.ndarray:
+        """The values that are stored, which of a sparse matrix are not the zeros."""
+        return self.values.data if self.is_sparse else self.values
 
     @property
     def numbers(self) -> list[np.ndarray]:
@@ -53,9 +83,21 @@ class Table:
             rows = slice(start, start + step)
             yield rows, self.values[rows]
 
+    def pieces(self) -> Iterator[np.ndarray]:
+        """Views of the stored values, a few at a time."""
+        if not self.is_sparse:
+            return (chunk for _, chunk in self.chunks())
+        cells = self.cells
+        return (cells[start : start + CHUNK_CELLS] for start in range(0, len(cells), CHUNK_CELLS))
+
+    def columns(self, places: np.ndarray | list[int]) -> Any:
+        """A copy of these features' values."""
+        return (self.values.tocsr() if self.is_sparse else self.values)[:, places]
+
     def turn(self) -> None:
         """Swap samples and features."""
         self.values, self.ids, self.features = self.values.T, self.features, self.ids
+        self.annotations = {}
 
     def densify(self) -> None:
         if self.is_sparse:
@@ -81,9 +123,10 @@ class Table:
         self.ids, self.features = self.ids[samples], self.features[features]
         if self.labels is not None:
             self.labels = self.labels[samples]
+        self.annotations = {name: own[samples] for name, own in self.annotations.items()}
 
 
-def require_room(shape: Sequence[float], bytes_per_cell: int) -> None:
+def require_room(shape: Sequence[float], bytes_per_cell: float) -> None:
     """For a dense matrix and one working copy."""
     require_memory(
         f"A matrix of {' x '.join(f'{side:,.0f}' for side in shape)}",
@@ -96,6 +139,16 @@ def require_room(shape: Sequence[float], bytes_per_cell: int) -> None:
 def numbered(count: int, prefix: str = "") -> np.ndarray:
     """Names for samples or features that have none, counting from 1."""
     return np.array([f"{prefix}{number}" for number in range(1, count + 1)], dtype=str)
+
+
+def with_repeats_counted(names: np.ndarray) -> list[tuple[str, int]]:
+    """Each name, and how often it came before. Gene symbols repeat."""
+    seen: Counter[str] = Counter()
+    found = []
+    for name in names.tolist():
+        found.append((name, seen[name]))
+        seen[name] += 1
+    return found
 
 
 def are_numbered(names: np.ndarray) -> bool:

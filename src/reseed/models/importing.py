@@ -14,8 +14,8 @@ from reseed.cache import digest
 from reseed.cohorts import choose as choose_cohort
 from reseed.cohorts import cohorts_of
 from reseed.data.labels import LabelSheet, are_absent
+from reseed.data.names import choose
 from reseed.data.readers import DataFile
-from reseed.data.readers.roles import choose
 from reseed.data.table import listing
 from reseed.errors import ReseedError
 from reseed.methods.settings import MAX_CLUSTERS

@@ -1,6 +1,6 @@
 """From a stored run and its data to a model that can be shared."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -8,8 +8,10 @@ import numpy as np
 
 from reseed import methods
 from reseed.cache import Cache
+from reseed.data.names import ANY
 from reseed.data.recall import recall
 from reseed.data.recipe import Recipe, Samples
+from reseed.data.settings import Settings
 from reseed.errors import ReseedError
 from reseed.geometry import Draw, Geometry, Subset
 from reseed.geometry.device import Device
@@ -63,13 +65,22 @@ def fit_model(
     placement = whole.device.attempt(lambda on: choose(X, partition, own=own, device=on))
 
     envelope = Envelope.around(samples.measured, groups, recipe.unscaled)
-    reading = {key: c.data.source["settings"].get(key) for key in ("layer", "sheet")}
+    reading = _reading(c.data.source["settings"], dataset.ids)
     withheld = len(np.unique(partition[(groups == NO_GROUP) & (partition >= 0)]))
     model = Model(
         c.title, recipe, columns, placement, envelope, legend(study, c), reading, withheld
     )
     placed = whole.device.attempt(partial(model.place, samples))
     return model, list(_notes(placed.cluster, placed.mostly_missing, partition, keep_samples))
+
+
+def _reading(settings: Mapping[str, Any], ids: np.ndarray) -> dict[str, Any]:
+    """What holds for new files too. Names of samples do not, and must stay out of the model."""
+    reading = {key: settings.get(key) for key in ("layer", "sheet", "compensate")}
+    selection = Settings.parse(settings).selection
+    if not np.isin(selection.columns, ids).any():
+        reading["columns"] = selection.columns
+    return reading | {"drop": [pattern for pattern in selection.drop if ANY in pattern]}
 
 
 def _summarised(partition: np.ndarray) -> np.ndarray:

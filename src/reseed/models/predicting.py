@@ -1,6 +1,6 @@
 """`reseed predict`: new samples in a saved model's clusters."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,16 +10,16 @@ import numpy as np
 import pandas as pd
 
 from reseed.data import in_memory
+from reseed.data.names import ANY, Selection
 from reseed.data.readers import DataFile, Options
-from reseed.data.settings import KEYS
+from reseed.data.readers.file import FORMATS_WITH
+from reseed.data.settings import KEYS, Settings
 from reseed.data.table import Table
 from reseed.errors import ReseedError
 from reseed.models.model import Model
 from reseed.models.modelling import fit_model
 from reseed.python_wording import for_python
 from reseed.result import Configuration, StudyResult, choosing
-
-READ_BY = {"layer": "h5ad", "sheet": "spreadsheet"}
 
 _models: WeakKeyDictionary[Configuration, Model] = WeakKeyDictionary()
 
@@ -43,8 +43,8 @@ def predict(
     device
         `"cpu"`, `"cuda"`, or `"auto"` for a GPU where it is faster.
     reading
-        `transpose`, `sheet` and `layer`, as the `data.*` keys. The last two are by default the
-        study's.
+        `transpose`, `header`, `columns`, `drop`, `sheet`, `layer` and `compensate`, as the `data.*`
+        keys. By default a file is read as the study's was.
 
     Examples
     --------
@@ -88,14 +88,17 @@ def _predict(
 
 
 def _from_file(file: DataFile, model: Model, reading: dict[str, Any]) -> Table:
-    known = set(model.recipe.features.tolist() if model.recipe.has_names else ())
-
-    def are_samples(names: Sequence[str]) -> float:
-        return -len(known.intersection(names))
-
-    usual = {key: model.reading[key] for key, format in READ_BY.items() if file.format == format}
-    usual = {key: str(value) for key, value in usual.items() if value is not None}
-    return file.read(Options(**usual | reading, are_samples=are_samples))
+    """It is read as the study's file was, as far as that applies to it."""
+    usual = {
+        key: value
+        for key, value in model.reading.items()
+        if file.format in FORMATS_WITH.get(key, [file.format])
+    }
+    options = Settings.parse(usual | reading | {"path": file.path}).options
+    if not reading.keys() & {"columns", "drop"}:
+        options = options._replace(selection=replace(options.selection, optional=True))
+    known = frozenset(model.recipe.features.tolist() if model.recipe.has_names else ())
+    return file.read(options._replace(features=known))
 
 
 def _from_memory(X: Any, model: Model, layer: str | None) -> Table:
@@ -110,7 +113,7 @@ def _from_frame(frame: pd.DataFrame, model: Model) -> Table:
     """Its ids are found as a study finds them, so that both outputs can be joined."""
     is_feature = frame.columns.isin(model.recipe.features) & model.recipe.has_names
     if not is_feature.any():
-        return in_memory.from_frame(frame, Options(transpose=False))
+        return in_memory.read(frame, Options(transpose=False, selection=Selection((ANY,))))
     try:
         values = frame.loc[:, is_feature].to_numpy(float, copy=True, na_value=np.nan)
     except (ValueError, TypeError) as error:

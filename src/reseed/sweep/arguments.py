@@ -11,7 +11,7 @@ from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
 
-from reseed.errors import ReseedError
+from reseed.errors import ReseedError, as_one_argument
 from reseed.sweep.names import split_names
 
 PACKAGE = Path(__file__).parents[1]
@@ -32,7 +32,8 @@ TEXT_KEYS = (
     "data.sheet",
     "data.layer",
 )
-LIST_KEYS = ("rare", "data.clip")  # whose one value is a list
+NAME_LIST_KEYS = ("data.columns", "data.drop")
+LIST_KEYS = ("rare", "data.clip", *NAME_LIST_KEYS)  # whose one value is a list
 RESOLVER = re.compile(r"\$\{([\w.]+):")
 
 Axes = dict[str, list[Any]]  # each key's values; a sweep is their product
@@ -75,6 +76,8 @@ def for_hydra(argument: str) -> str:
         return f"++method_file={render(value)}"
     if key == "rare":
         return f"++rare={render(value)}"
+    if key in NAME_LIST_KEYS and value != "null":
+        return f"++{key}={render(split_names(value))}"
     if key in GROUPS:
         return f"{key}={value}"
     return f"++{key}={render(value) if key in TEXT_KEYS and _is_one_text(value) else value}"
@@ -86,6 +89,8 @@ def for_users(argument: str) -> str:
         return argument
     key, _, value = argument.lstrip("+").partition("=")
     bare = value.removeprefix("'").removesuffix("'")
+    if key in NAME_LIST_KEYS and value != "null":
+        bare = as_one_argument(split_names(value))
     typed = f"{key.removesuffix('_file') if key in FILE_KEYS else key}={bare}"
     return typed if for_hydra(typed) == argument else f"{key}={value}"
 

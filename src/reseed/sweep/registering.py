@@ -1,16 +1,15 @@
 """Agreeing with the store, and with other sweeps, on which runs are this sweep's to do."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from filelock import FileLock, Timeout
 
-from reseed import data, metrics
+from reseed import metrics
 from reseed.cache import Cache, digest
 from reseed.console import say
-from reseed.data.settings import PREPROCESSING
-from reseed.errors import ReseedError
+from reseed.data.recall import as_recorded
 from reseed.records import DataRecord, RunIdentity
 from reseed.sweep.batch import Batch
 from reseed.sweep.versions import is_reseeds
@@ -45,12 +44,8 @@ def joining_released_runs(store: Store, batch: Batch) -> Batch:
 
 def _is_of_cohort(record: DataRecord, own: DataRecord) -> bool:
     """Whether today's values, under the record's preprocessing, give the record's matrix."""
-    reading = {k: v for k, v in own.source["settings"].items() if k not in PREPROCESSING}
-    if record.ids.tolist() == own.ids.tolist():
-        with suppress(ReseedError):
-            settings = reading | dict(record.preprocessing)
-            return data.load(settings, Cache.from_environment()).has_matrix_of(record)
-    return False
+    has_same_ids = record.ids.tolist() == own.ids.tolist()
+    return has_same_ids and as_recorded(record, dict(own.source["settings"])) is not None
 
 
 @contextmanager

@@ -7,7 +7,15 @@ import yaml
 
 from reseed.errors import ReseedError
 from reseed.sweep import objects
-from reseed.sweep.arguments import LIST_KEYS, TEXT_KEYS, Axes, leaves, parse_axes, render
+from reseed.sweep.arguments import (
+    LIST_KEYS,
+    NAME_LIST_KEYS,
+    TEXT_KEYS,
+    Axes,
+    leaves,
+    parse_axes,
+    render,
+)
 
 EXAMPLE = "sweeps:\n  - {method: kmeans, k: [10, 50]}\n  - {method: som, grid: [5, 10]}"
 
@@ -48,6 +56,8 @@ def axes_of(entry: dict[str, Any]) -> Axes:
             raise ReseedError(f"A file gives {key} an empty list. Give it a value.")
         if key == "rare":
             axes[key] = [render(value) if isinstance(value, list) else value]
+        elif key in NAME_LIST_KEYS:
+            axes[key] = [value]
         else:
             items = value if isinstance(value, list) else [value]
             values = [parsed for item in items for parsed in _values(key, item)]

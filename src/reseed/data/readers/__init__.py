@@ -1,5 +1,6 @@
 """One reader for each file format: a module with `read(file, options) -> Table`."""
 
-from reseed.data.readers.file import DataFile, Options
+from reseed.data.options import Options
+from reseed.data.readers.file import DataFile
 
 __all__ = ["DataFile", "Options"]

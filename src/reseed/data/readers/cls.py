@@ -2,7 +2,8 @@
 
 from typing import NoReturn
 
-from reseed.data.readers.file import DataFile, Options
+from reseed.data.options import Options
+from reseed.data.readers.file import DataFile
 from reseed.data.readers.text import lines
 from reseed.errors import ReseedError
 
@@ -26,8 +27,15 @@ def rows(file: DataFile) -> list[list[str]]:
     used = list(dict.fromkeys(labels))
     if set(used) <= set(names):
         return [[label] for label in labels]
-    if set(used) <= {str(number) for number in range(len(names))}:
-        return [[names[int(label)]] for label in labels]
+    are_numbers = all(label.isdecimal() for label in used)
     if len(used) != len(names):
+        if are_numbers and max(map(int, used)) < len(names):
+            return [[names[int(label)]] for label in labels]
         raise ReseedError(f"It names {len(names)} classes and uses {len(used)}. Make them agree.")
-    return [[names[used.index(label)]] for label in labels]  # named in order of appearance
+    if are_numbers and used != (by_number := sorted(used, key=int)):
+        raise ReseedError(
+            f"GSEA names classes in order of use, and GenePattern by number. Here they differ: "
+            f"{used[0]} is {names[0]!r} to GSEA and {names[by_number.index(used[0])]!r} to "
+            "GenePattern. Write the classes' names in place of the numbers on its third line."
+        )
+    return [[names[used.index(label)]] for label in labels]

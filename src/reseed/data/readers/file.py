@@ -3,42 +3,24 @@
 import bz2
 import gzip
 import lzma
-import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from reseed.cache import digest
+from reseed.data.options import Options
+from reseed.data.readers.formats import READERS, ending, locate, uncompressed
 from reseed.data.table import Table, listing
 from reseed.errors import ReseedError, did_you_mean
 from reseed.files import checksum_of
 
-# By name, so that a format's libraries are imported only when a file has to be parsed.
-READERS = {
-    **dict.fromkeys([".csv", ".tsv", ".txt", ".tab"], "text"),
-    **dict.fromkeys([".xlsx", ".xls", ".ods"], "spreadsheet"),
-    **dict.fromkeys([".parquet", ".pq"], "parquet"),
-    ".npy": "npy",
-    ".npz": "npz",
-    ".h5ad": "h5ad",
-    ".mtx": "tenx",
-    ".gct": "gct",
-    ".cls": "cls",
-}
-TENX_PART = re.compile(r"(.*)(matrix\.mtx|barcodes\.tsv|(?:features|genes)\.tsv)(\.gz)?")
-
-
-class Options(NamedTuple):
-    label: str | None = None
-    transpose: bool | None = None  # whether the file's rows are features
-    sheet: str | None = None
-    layer: str | None = None
-    are_samples: Callable[[Sequence[str]], float] = lambda _: 0  # by the labels, from 0 to 1
+FORMATS_WITH = {"sheet": ("spreadsheet",), "layer": ("h5ad", "cell_ranger", "loom", "rds")}
 
 
 def _only_member(path: Path) -> IO[bytes]:
@@ -60,20 +42,30 @@ OPENERS: dict[str, Callable[[Path], Any]] = {
 
 
 class DataFile:
+    """Or a folder of files, which `path` may also give as a pattern with `*`."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.compression = path.suffix.lower() if path.suffix.lower() in OPENERS else None
-        inner = path.with_suffix("") if self.compression else path
-        self.name = inner.stem
-        self.format = READERS.get(inner.suffix.lower())
-        self.parts = _tenx_parts(path)
-        if self.parts:
-            self.format = "tenx"
-            self.name = (path if path.is_dir() else path.parent).resolve().name
+        self.format, self.parts = locate(path)
+        inner = uncompressed(path)
+        self.name = inner.stem if ending(path) in READERS or self.format == "text" else inner.name
+        if self.format in ("tenx", "folder"):
+            self.name = self.folder.resolve().name
+
+    @property
+    def folder(self) -> Path:
+        """The one that holds its parts."""
+        fixed = Path(*takewhile(lambda part: "*" not in part, self.path.parts))
+        return fixed if fixed.is_dir() else self.path.parent
 
     @property
     def is_slow_to_read(self) -> bool:
-        return self.format in ("text", "gct", "spreadsheet")
+        return self.format in ("text", "gct", "spreadsheet", "rds", "folder")
+
+    @property
+    def is_cytometry(self) -> bool:
+        return any(ending(part) == ".fcs" for part in self.parts)
 
     @property
     def by_position(self) -> bool:
@@ -86,13 +78,16 @@ class DataFile:
     def content_key(self) -> str:
         """A digest of the file's bytes and of the way that they are read."""
         with self._explaining_errors():
-            contents = [checksum_of(path) for path in self.parts.values() or [self.path]]
-        return digest(contents, self.format, self.compression)
+            if self.format != "folder":
+                return digest([*map(checksum_of, self.parts)], self.format, self.compression)
+            members = self._reader().members(self)  # whose names become the samples'
+            named = [str(own.path.relative_to(self.folder)) for own in members]
+            return digest([own.content_key() for own in members], named)
 
     def read(self, options: Options) -> Table:
         with self._explaining_errors():
-            for key, only in ("sheet", "spreadsheet"), ("layer", "h5ad"):
-                if getattr(options, key) is not None and self.format != only:
+            for key, formats in FORMATS_WITH.items():
+                if getattr(options, key) is not None and self.format not in formats:
                     raise ReseedError(f"It has no {key}s. Leave out data.{key}.")
             return self._reader().read(self, options)
 
@@ -108,11 +103,6 @@ class DataFile:
             return rows
 
     def _reader(self) -> ModuleType:
-        if self.format is None:
-            raise ReseedError(
-                f"Its name must end in one of {', '.join(READERS)}, and may add "
-                f"{', '.join(OPENERS)}. Save it in one of these formats."
-            )
         return import_module(f"{__package__}.{self.format}")
 
     @contextmanager
@@ -120,17 +110,16 @@ class DataFile:
         try:
             yield
         except ReseedError as error:
-            raise ReseedError(f"Cannot read {self.path}. {error}") from None
+            if not error.args[0].startswith("Cannot read"):  # one of a folder's files
+                error.args = (f"Cannot read {self.path}. {error.args[0]}", *error.args[1:])
+            raise
         except FileNotFoundError:
             near = did_you_mean(self.path.name, (file.name for file in self.path.parent.glob("*")))
             raise ReseedError(
                 f"There is no file {self.path.absolute()}.{near or ' Check data.path.'}"
             ) from None
         except IsADirectoryError:
-            raise ReseedError(
-                f"{self.path} is a folder, and not one with a single 10x matrix.mtx. "
-                "Set data.path to a file in it."
-            ) from None
+            raise ReseedError(f"{self.path} is an empty folder. Check data.path.") from None
         except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, OSError) as error:
             if reason := getattr(error, "strerror", None):
                 raise ReseedError(
@@ -153,19 +142,3 @@ def parsing(kind: str) -> Iterator[None]:
         raise ReseedError(
             f"It is empty, cut short or not {kind} ({reason}). Save or download it again."
         ) from None
-
-
-def _tenx_parts(path: Path) -> dict[str, Path]:
-    """A 10x matrix's files by role, if `path` is one of them or their folder. Else nothing."""
-    if path.is_dir():
-        matrices = [file for file in path.iterdir() if re.search(r"matrix\.mtx(\.gz)?$", file.name)]
-        return _tenx_parts(matrices[0]) if len(matrices) == 1 else {}
-    if not (named := TENX_PART.fullmatch(path.name)) or not path.exists():
-        return {}
-    siblings = (TENX_PART.fullmatch(file.name) for file in sorted(path.parent.iterdir()))
-    parts = {
-        match[2].split(".")[0].replace("genes", "features"): path.with_name(match[0])
-        for match in siblings
-        if match and match[1] == named[1]
-    }
-    return parts if "matrix" in parts else {}

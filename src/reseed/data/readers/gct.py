@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from reseed.data.options import Options
 from reseed.data.readers.annotated import annotated_matrix
-from reseed.data.readers.file import DataFile, Options
+from reseed.data.readers.file import DataFile
 from reseed.data.readers.records import Record, records
 from reseed.data.readers.text import lines
 from reseed.data.table import Table
@@ -33,10 +34,4 @@ def _table(rows: Iterator[Record], options: Options) -> Table:
     first = 1 + n_descriptions
     described = (row.cells("\t") for row in islice(rows, n_annotations))
     annotations = {cells[0]: cells[first:] for cells in described}
-    table = annotated_matrix(header, first, rows, annotations, options)
-    if sorted(table.values.shape) != sorted((n_genes, n_samples)):
-        raise ReseedError(
-            f"Its second line promises {n_genes:,} genes and {n_samples:,} samples, but it holds "
-            f"{len(table.features):,} and {len(table.ids):,}. Download it again, or mend that."
-        )
-    return table
+    return annotated_matrix(header, first, rows, annotations, options, (n_genes, n_samples))

@@ -5,7 +5,9 @@ from typing import IO
 import numpy as np
 from numpy.lib import format as npy
 
-from reseed.data.readers.file import DataFile, Options, parsing
+from reseed.data.options import Options
+from reseed.data.readers.file import DataFile, parsing
+from reseed.data.readers.matrices import finished
 from reseed.data.table import Table, require_room
 from reseed.errors import ReseedError
 
@@ -15,9 +17,7 @@ def read(file: DataFile, options: Options) -> Table:
         raise ReseedError("It holds no labels. Give data.label_file, or save an .npz with a `y`.")
     with file.open() as stream:
         table = Table.of_matrix(read_array(stream, "The array"), "The array")
-    if options.transpose:
-        table.turn()
-    return table
+    return finished(table, options)
 
 
 def read_array(stream: IO[bytes], what: str) -> np.ndarray:

@@ -5,7 +5,10 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 from scipy import sparse
 
-from reseed.data.readers.file import DataFile, Options, parsing
+from reseed.data.labels import as_text
+from reseed.data.options import Options
+from reseed.data.readers.file import DataFile, parsing
+from reseed.data.readers.matrices import decoded, select
 from reseed.data.readers.npy import read_array
 from reseed.data.table import Table, listing
 from reseed.errors import ReseedError, did_you_mean
@@ -26,6 +29,7 @@ def read(file: DataFile, options: Options) -> Table:
             if options.transpose:
                 table.turn()
             _annotate(table, archive, names, options.label)
+            select(table, options.selection)
             return table
     except BadZipFile:
         raise ReseedError(
@@ -64,8 +68,4 @@ def _names(archive: ZipFile, name: str, count: int) -> np.ndarray:
             f"The array {name!r} has shape {array.shape}, but X calls for {count:,} entries. "
             "X must have one sample in each row, unless data.transpose=true."
         )
-    if array.dtype.kind == "S":
-        array = np.strings.decode(array, "utf-8", "backslashreplace")
-    if array.dtype.kind == "f":
-        array = np.where(np.isnan(array), "", array.astype(str))
-    return array.astype(str).ravel()
+    return as_text(decoded(array.ravel()))

@@ -14,13 +14,19 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reseed.data.readers.cells import Block
+from reseed.data.layout.cells import Block
+from reseed.data.readers.formats import READERS
 from reseed.errors import ReseedError
 
 BLOCK_CELLS = 2**18
 QUOTED_DELIMITER = "\0"  # stands in for a delimiter inside quotes until the line is split
 ALIGNMENT = re.compile(r'("[^"]*")|  +')  # runs of spaces, except inside quotes
-NOT_TEXT = "It is not text in UTF-8, UTF-16 or Windows-1252. Save it again as 'CSV UTF-8'."
+NOT_TEXT = (
+    "It is not text in UTF-8, UTF-16 or Windows-1252. Save it again as 'CSV UTF-8' or, if it is in "
+    f"another format, give it one of the endings {', '.join(READERS)}."
+)
+COMMENT_MARKS = ("#", "!", "^")  # the last two are GEO's
+DELIMITER_NAMES = {"\t": "tabs", ",": "commas", ";": "semicolons", " ": "spaces", "|": "bars"}
 
 
 class Record(NamedTuple):
@@ -33,9 +39,9 @@ class Record(NamedTuple):
         return [c.replace(QUOTED_DELIMITER, delimiter).strip() for c in self.text.split(delimiter)]
 
 
-def records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
+def records(lines: Iterable[str], delimiter: str, first_line: int = 1) -> Iterator[Record]:
     """The rows that are not empty."""
-    numbered = enumerate(lines, start=1)
+    numbered = enumerate(lines, start=first_line)
     filled = re.compile(rf"[^\s{delimiter}]")
     for number, line in numbered:
         if "\0" in line:
@@ -65,26 +71,39 @@ def _unquote(line: str, following: Iterator[str], delimiter: str) -> str:
     return delimiter.join(cell.replace(delimiter, QUOTED_DELIMITER) for cell in next(reader)) + rest
 
 
-def blocks(records: Iterator[Record], delimiter: str, width: int) -> Iterator[Block]:
-    return _ahead(_cut(records, delimiter, width))
+def blocks(
+    records: Iterator[Record], delimiter: str, width: int, least: int | None = None
+) -> Iterator[Block]:
+    """A line with fewer cells than `width` is padded, if it has the `least`."""
+    return _ahead(_cut(records, delimiter, width, least or width))
 
 
-def _cut(records: Iterator[Record], delimiter: str, width: int) -> Iterator[Block]:
+def _cut(records: Iterator[Record], delimiter: str, width: int, least: int) -> Iterator[Block]:
     while batch := list(islice(records, max(1, BLOCK_CELLS // width))):
         lines, texts = zip(*batch, strict=True)
         rows = pc.split_pattern(pa.array(texts, pa.string()), delimiter)
-        widths = pc.list_value_length(rows).to_numpy()
-        if (widths != width).any():
-            row = (widths != width).argmax()
-            raise ReseedError(
-                f"Line {lines[row]:,} has {widths[row]:,} cells, but the table has {width:,} "
-                f"columns. Quote any cell that contains {delimiter!r}, remove the line if it is "
-                "not a sample, or copy the file again if it was cut short."
-            )
+        if (pc.list_value_length(rows).to_numpy() != width).any():
+            mended = list(_mended(batch, delimiter, width, least))
+            yield from _cut(iter(mended), delimiter, width, width)
+            continue
         cells = rows.flatten()
         if any(QUOTED_DELIMITER in text for text in texts):
             cells = pc.replace_substring(cells, QUOTED_DELIMITER, delimiter)
         yield Block(lines, cells)
+
+
+def _mended(batch: list[Record], delimiter: str, width: int, least: int) -> Iterator[Record]:
+    for line, text in batch:
+        count, filled = (own.count(delimiter) + 1 for own in (text, text.rstrip(delimiter)))
+        if least <= count and filled <= width:
+            yield Record(line, text.rstrip(delimiter) + delimiter * (width - filled))
+        elif count > 1 or not text.startswith(COMMENT_MARKS):
+            raise ReseedError(
+                f"Line {line:,} has {count:,} cells, but the table has {width:,} columns, with "
+                f"{DELIMITER_NAMES[delimiter]} between them. Give each line that many, also where "
+                "cells are empty, and quote any cell that contains one. If the file was cut "
+                "short, copy it again."
+            )
 
 
 def _ahead(blocks: Iterator[Block]) -> Iterator[Block]:

@@ -1,43 +1,58 @@
-"""10x Genomics folders: a Matrix Market file of genes x cells, and the names of both."""
+"""10x Genomics folders: a Matrix Market file, and the names of its genes and cells."""
 
 import numpy as np
 from scipy.io import mmread
 
-from reseed.data.readers.file import DataFile, Options, parsing
+from reseed.data.options import Options
+from reseed.data.readers.file import DataFile, parsing
+from reseed.data.readers.formats import ending, names_beside
+from reseed.data.readers.matrices import GENES, finished, keep_genes
+from reseed.data.readers.records import records
 from reseed.data.readers.text import lines
-from reseed.data.table import Table, listing
+from reseed.data.table import Table
 from reseed.errors import ReseedError
-
-GENES = "Gene Expression"
 
 
 def read(file: DataFile, options: Options) -> Table:
-    if absent := {"matrix", "barcodes", "features"} - file.parts.keys():
+    parts = names_beside(matrix := file.parts[0])
+    if absent := {"barcodes", "features"} - parts.keys():
         raise ReseedError(
             "A 10x folder holds matrix.mtx, barcodes.tsv and features.tsv or genes.tsv, each "
             f"perhaps gzipped. This one lacks the {' and the '.join(sorted(absent))}."
         )
-    if options.label is not None:
-        raise ReseedError("It holds no labels. Give them by barcode in data.label_file.")
     with parsing("a Matrix Market file"):
-        table = Table.of_matrix(mmread(file.parts["matrix"]), "matrix.mtx")
-    genes, cells = (_columns(DataFile(file.parts[part])) for part in ("features", "barcodes"))
-    if table.values.shape != (len(genes), len(cells)):
-        raise ReseedError(
-            f"The matrix is {table.values.shape[0]:,} x {table.values.shape[1]:,}, but there are "
-            f"{len(genes):,} genes and {len(cells):,} barcodes. Use the files that belong together."
+        table = Table.of_matrix(mmread(matrix), matrix.name)
+    genes, cells = (_rows(DataFile(parts[part])) for part in ("features", "barcodes"))
+    # The lists of names tell which way round the matrix is, and whether they have headers.
+    n_rows, n_columns = table.values.shape
+    fits = {
+        cells_in_rows: (len(genes) - n_genes, len(cells) - n_cells)
+        for cells_in_rows, n_genes, n_cells in (
+            (False, n_rows, n_columns),
+            (True, n_columns, n_rows),
         )
+        if {len(genes) - n_genes, len(cells) - n_cells} <= {0, 1}
+    }
+    if not fits:
+        raise ReseedError(
+            f"The matrix is {n_rows:,} x {n_columns:,}, but there are {len(genes):,} genes and "
+            f"{len(cells):,} barcodes. Use the files that belong together."
+        )
+    cells_in_rows = min(
+        fits, key=lambda way: (sum(fits[way]), way == (options.transpose is not False))
+    )
+    genes, cells = genes[fits[cells_in_rows][0] :], cells[fits[cells_in_rows][1] :]
+    if cells_in_rows:
+        table.turn()
     table.ids = np.array([gene[:2][-1] for gene in genes])  # the symbol, if there is one
     table.features = np.array([cell[0] for cell in cells])
-    kinds = np.array([gene[2] if len(gene) > 2 else GENES for gene in genes])
-    if GENES in kinds and (others := sorted(set(kinds) - {GENES})):
-        table.keep(samples=kinds == GENES)
-        table.notes.append(f"Features that are not genes are left out: {listing(others)}.")
-    if options.transpose is not False:
+    keep_genes(table, np.array([gene[2] if len(gene) > 2 else GENES for gene in genes]), options)
+    if cells_in_rows:
         table.turn()
-    return table
+    return finished(table, options, features_in_rows=not cells_in_rows)
 
 
-def _columns(file: DataFile) -> list[list[str]]:
+def _rows(file: DataFile) -> list[list[str]]:
+    delimiter = "," if ending(file.path) == ".csv" else "\t"
     with lines(file) as text:
-        return [line.strip().split("\t") for line in text if line.strip()]
+        return [record.cells(delimiter) for record in records(text, delimiter)]

@@ -10,11 +10,12 @@ from typing import IO
 
 from bs4 import UnicodeDammit
 
+from reseed.data.layout.cells import Block
+from reseed.data.layout.tables import PREVIEW_ROWS, read_grid
+from reseed.data.options import Options
 from reseed.data.readers import geo
-from reseed.data.readers.cells import Block
-from reseed.data.readers.columns import PREVIEW_ROWS, read_grid
-from reseed.data.readers.file import DataFile, Options
-from reseed.data.readers.records import NOT_TEXT, blocks, records
+from reseed.data.readers.file import DataFile
+from reseed.data.readers.records import COMMENT_MARKS, NOT_TEXT, blocks, records
 from reseed.data.table import Table, require_room
 from reseed.errors import ReseedError
 
@@ -26,22 +27,25 @@ CODECS = {  # those that drop a byte-order mark
 }
 DELIMITERS = "\t;,|"  # a tie goes to the first, since commas may be decimal
 PREVIEW_BYTES = 2**22
+LONG_PREAMBLE = 20  # lines, which would crowd the table out of the preview
 
 
 def read(file: DataFile, options: Options) -> Table:
     with lines(file) as text:
-        first_lines = list(islice(text, PREVIEW_ROWS))
+        first_lines = list(islice(text, 1))
         text = chain(first_lines, text)
         if first_lines and first_lines[0].startswith(("!Series_", "!Sample_")):
-            return geo.read_records(records(text, "\t"), options)
+            return geo.read_lines(text, options)
+        skipped, text = _past_a_long_preamble(text)
+        first_lines = list(islice(text, PREVIEW_ROWS))
         delimiter = _delimiter(first_lines)
-        rest = records(text, delimiter)
+        rest = records(chain(first_lines, text), delimiter, first_line=skipped + 1)
         preview = list(islice(rest, PREVIEW_ROWS))
 
-        def body(skip: int, width: int) -> Iterator[Block]:
+        def body(skip: int, width: int, least: int) -> Iterator[Block]:
             longest = max(map(len, first_lines))  # a compressed file holds still more
             require_room((file.path.stat().st_size / longest, width), 6)
-            return blocks(chain(preview[skip:], rest), delimiter, width)
+            return blocks(chain(preview[skip:], rest), delimiter, width, least)
 
         cells = [record.cells(delimiter) for record in preview]
         return read_grid(cells, body, options, expect_decimal_comma=delimiter == ";")
@@ -65,13 +69,27 @@ def lines(file: DataFile) -> Iterator[Iterator[str]]:
         ) from None
 
 
+def _past_a_long_preamble(text: Iterator[str]) -> tuple[int, Iterator[str]]:
+    """How many comments were skipped. The last stays, since it may be the header."""
+    read = []
+    for line in text:
+        read.append(line)
+        if not line.startswith(COMMENT_MARKS):
+            break
+    # Ids may start with such a mark too, and their lines then have as many cells as the last.
+    shapes = [[line.count(delimiter) for delimiter in DELIMITERS] for line in read]
+    is_table = read and any(shapes[-1]) and 2 * shapes.count(shapes[-1]) > len(read)
+    skipped = len(read) - 2 if len(read) > LONG_PREAMBLE and not is_table else 0
+    return skipped, chain(read[skipped:], text)
+
+
 def _encoding(stream: IO[bytes]) -> str:
     start = stream.read(PREVIEW_BYTES)
     stream.seek(0)
     if len(start) == PREVIEW_BYTES:
         start = start.rstrip(bytes(range(128, 256)))  # it may end inside a character
     found = UnicodeDammit(start or b" ", user_encodings=["utf-8", "windows-1252"]).original_encoding
-    if found not in CODECS:
+    if found not in CODECS or (b"\0" in start and "16" not in found):
         raise ReseedError(NOT_TEXT)
     return CODECS[found]
 
@@ -86,5 +104,7 @@ def _delimiter(lines: list[str]) -> str:
         return max(counts.values(), default=0)
 
     best = max(DELIMITERS, key=agreement)
+    if 10 * sum("\t" in line for line in unquoted) >= 9 * len(list(filter(None, unquoted))) > 0:
+        return "\t"  # which names seldom hold, as they do the others
     # Spaces, as R's write.table puts by default, only if nothing else will do.
     return " " if 2 * agreement(best) < agreement(" ") else best

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,10 +15,17 @@ from reseed.errors import ReseedError
 NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 FRACTION = re.compile(r"[-+−]?\d*([.,])\d+([eE][-+]?\d+)?")  # noqa: RUF001
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
+NUMERIC = re.compile(r"[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)  # with either mark
+DRESSED_NUMBER = re.compile(r"[-+(<>$€£ ]*\d[\d.,'’\s]*([-)%$€£]|\s[^\d\s]{1,5})?")  # noqa: RUF001
+DATE = re.compile(  # or a time of day
+    r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d|\d{4}))([ T].*)?|\d\d?:\d\d(:.*| ?[AP]M)?"
+)
 MISSING_WORDS = ("", "NA", "N/A", "N.A.", "NaN", "#N/A", "<NA>", "null", "none", "?", ".", "-", "–")
 MISSING = pa.array(
     [case(word) for word in MISSING_WORDS for case in (str, str.lower, str.upper, str.title)]
 )
+NO_VALUE = re.compile("|".join(map(re.escape, MISSING_WORDS)), re.IGNORECASE)
 
 
 class Block(NamedTuple):
@@ -43,6 +49,13 @@ class Grid:
     label_row: dict[int, list[str]] = field(default_factory=dict)  # its index and cells, if found
 
 
+def is_word(cell: str) -> bool:
+    """Whether it is neither a number nor missing. A date is a word."""
+    if NUMERIC.fullmatch(cell):
+        return len(cell) > 7 and bool(DATE.fullmatch(cell))
+    return not NO_VALUE.fullmatch(cell)
+
+
 def uses_decimal_comma(cells: Iterable[str], expected: bool) -> bool:
     """Whether these cells write one and a half as 1,5. `expected` is what the format suggests."""
     unexpected, doubtful = "." if expected else ",", None
@@ -59,17 +72,23 @@ def uses_decimal_comma(cells: Iterable[str], expected: bool) -> bool:
     return expected
 
 
-def stray_word(word: Word, column: str, whole_row: bool = False) -> ReseedError:
-    if whole_row:
+def stray_word(grid: Grid, column: int, title: str) -> ReseedError:
+    word = grid.first_words[column]
+    if grouped := GROUPED.fullmatch(word.text):
         return ReseedError(
-            f"Row {word.row:,} holds text, such as {word.text!r} in the column {column!r}. "
-            "If it is the labels, set data.label to its first cell. If it is units or a second "
-            "header, remove it."
+            f"Row {word.row:,} has {word.text!r} in the numeric column {title!r}, with "
+            f"{grouped[1]!r} as a thousands separator. Save the numbers without one."
+        )
+    beside = sum(other.row == word.row for other in grid.first_words.values())
+    if beside > max(2, grid.values.shape[1] / 2):
+        return ReseedError(
+            f"Row {word.row:,} holds text, such as {word.text!r} in the column {title!r}. If it is "
+            "the labels, set data.label to its first cell. Otherwise remove it."
         )
     return ReseedError(
-        f"Row {word.row:,} has {word.text!r} in the numeric column {column!r}. Write a plain "
-        "number, with no unit or thousands separator and with the same decimal mark as elsewhere, "
-        "or leave the cell empty if the value is missing."
+        f"Row {word.row:,} has {word.text!r} in the numeric column {title!r}. Write a plain "
+        "number, with no unit and with the same decimal mark as elsewhere, or leave the cell empty "
+        "if the value is missing. If the column is not needed, name it in data.drop."
     )
 
 
@@ -82,22 +101,26 @@ def parse_blocks(
     word_counts, first_words = np.zeros(width, int), {}
     label_row = {}
     buffer = bytearray()  # grows in place, where joining the blocks would need twice the memory
+    has_gaps = False
     for rows, cells in blocks:
         wordy = np.tile(np.logical_or(as_text, word_counts), len(rows))
-        values, is_word = _numbers(_with_points(cells) if decimal_comma else cells, wordy)
+        values, places = _numbers(_with_points(cells) if decimal_comma else cells, wordy, has_gaps)
+        has_gaps = has_gaps or bool((np.isnan(values) & ~wordy).any())
         buffer += values.data
-        is_word = is_word.reshape(-1, width)
         require_room((len(buffer) / 8 / width, width), 6)
-        for row, name in enumerate(cells[::width].to_pylist() if label else []):
-            if label and name.strip().casefold() == label.casefold():
-                row_cells = pc.utf8_trim_whitespace(cells.slice(row * width, width))
-                label_row[len(texts[0]) + row], is_word[row] = row_cells.to_pylist(), False
-        for column in np.flatnonzero(is_word.any(axis=0) & (word_counts == 0)).tolist():
-            row = int(is_word[:, column].argmax())
-            first_words[column] = Word(rows[row], cells[row * width + column].as_py().strip())
-        word_counts += is_word.sum(axis=0)
         for column, typed in texts.items():
-            typed += pc.utf8_trim_whitespace(cells[column::width]).to_pylist()
+            own = cells.take(np.arange(column, len(cells), width))
+            typed += _numpy(pc.utf8_trim_whitespace(own)).tolist()
+        for row, name in enumerate(texts[0][-len(rows) :] if label else []):
+            if label and name.casefold() == label.casefold():
+                row_cells = pc.utf8_trim_whitespace(cells.slice(row * width, width))
+                label_row[len(texts[0]) - len(rows) + row] = row_cells.to_pylist()
+                places = places[places // width != row]
+        counts = np.bincount(columns := places % width, minlength=width)
+        for column in np.flatnonzero((counts > 0) & (word_counts == 0)).tolist():
+            place = int(places[(columns == column).argmax()])
+            first_words[column] = Word(rows[place // width], cells[place].as_py().strip())
+        word_counts += counts
     return Grid(
         np.frombuffer(buffer).reshape(-1, width), texts, word_counts, first_words, label_row
     )
@@ -110,20 +133,23 @@ def _with_points(cells: pa.Array) -> pa.Array:
     return pa.Array.from_buffers(cells.type, len(cells), [validity, offsets, swapped])
 
 
-def _numbers(cells: pa.Array, wordy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The cells' values, and which are words. A clean block needs only `wordy` examined."""
-    values, is_word = np.full(len(cells), np.nan), np.zeros(len(cells), bool)
-    examine = ~_numpy(pc.is_in(cells, MISSING))
+def _numbers(cells: pa.Array, wordy: np.ndarray, has_gaps: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The cells' values, and the places of the words. A clean block needs only `wordy` examined."""
+    values = np.full(len(cells), np.nan)
+    examine = ~_numpy(pc.is_in(cells, MISSING)) if has_gaps else np.ones(len(cells), bool)
     plain = examine & ~wordy
-    with suppress(pa.ArrowInvalid):
+    try:
         values[plain] = cells.filter(plain).cast(pa.float64()).to_numpy()
         examine &= wordy
-    tidy = pc.utf8_trim_whitespace(cells.filter(examine))
+    except pa.ArrowInvalid:
+        if not has_gaps:
+            return _numbers(cells, wordy, has_gaps=True)
+    places = np.flatnonzero(examine)
+    tidy = pc.utf8_trim_whitespace(cells.take(places))
     tidy = pc.replace_substring(tidy, "\N{MINUS SIGN}", "-")
     is_number = pc.match_substring_regex(tidy, NUMBER)
-    values[examine] = _numpy(pc.if_else(is_number, tidy, "nan").cast(pa.float64()))
-    is_word[examine] = ~_numpy(pc.or_(is_number, pc.is_in(tidy, MISSING)))
-    return values, is_word
+    values[places] = _numpy(pc.if_else(is_number, tidy, "nan").cast(pa.float64()))
+    return values, places[~_numpy(pc.or_(is_number, pc.is_in(tidy, MISSING)))]
 
 
 def _numpy(array: pa.Array) -> np.ndarray:

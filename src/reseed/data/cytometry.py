@@ -1,0 +1,43 @@
+"""What is known of cytometers' channels and values."""
+
+import re
+
+import numpy as np
+
+from reseed.data.table import Table, listing
+from reseed.errors import ReseedError
+
+SCATTER = re.compile(r"(?i)(.*\W)?([a-z]?[fs]sc(\d|\b|_)|[fs]s\b|scatter).*")
+BOOKKEEPING = re.compile(
+    r"(?i)time(stamp|\b.*)|hdr-.+|(event|cell)[ _.]?(length|count|number|#)?|center|offset|width"
+    r"|residual|amplitude|bead_?dist|bc_separation_dist|mahalanobis_dist|pulse width|sample_?id"
+)
+LARGEST_TRANSFORMED = 25
+FLOW_COFACTOR, MASS_COFACTOR = 150, 5
+
+
+def keep_markers(table: Table) -> None:
+    others = np.array(
+        [bool(SCATTER.fullmatch(name) or BOOKKEEPING.fullmatch(name)) for name in table.features]
+    )
+    if others.all():
+        raise ReseedError("It has only time and scatter channels. Choose some with data.columns.")
+    if others.any():
+        table.notes.append(
+            f"Channels that measure no marker are left out: {listing(table.features[others])}. "
+            "data.columns can choose them."
+        )
+        table.keep(features=~others)
+
+
+def has_scatter(channels: np.ndarray) -> bool:
+    return any(map(SCATTER.fullmatch, channels.tolist()))
+
+
+def is_transformed(values: np.ndarray) -> bool:
+    return bool(np.nanmax(np.abs(values)) <= LARGEST_TRANSFORMED)
+
+
+def cofactor(channels: np.ndarray, values: np.ndarray) -> int:
+    """A mass cytometer has no scatter channels, and its counts are never far below 0."""
+    return FLOW_COFACTOR if has_scatter(channels) or np.nanmin(values) < -5 else MASS_COFACTOR

@@ -1,0 +1,215 @@
+"""Which way round a plain table is.
+
+Labels and well-known kinds of name settle it. Weaker clues turn a table only if two of them
+agree, and one alone is put to the user.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from reseed.data.layout import ranks
+from reseed.data.layout.cells import DATE
+from reseed.data.layout.columns import Columns
+from reseed.data.layout.roles import (
+    FEATURE_WORDS,
+    MEASURE_WORDS,
+    ONLY_ABOUT_FEATURES,
+    SAMPLE_WORDS,
+    Role,
+    describes_features,
+    words,
+)
+from reseed.data.table import listing
+from reseed.errors import Unclear
+
+SAMPLE = re.compile(
+    r"(.+[_:])?[ACGT]{12,}([-._]\d+)?|(TCGA|GTEX|TARGET)[-.].+|(GSM|[SED]R[RSX]|SAM[NED]A?)\d+.*"
+    r"|(?i:(sample|patient|subject|donor|cell)[ ._-]?\d+"
+    r"|.+\.(bam|sam|cram|fastq|fq|cel|rcc|fcs|mzx?ml|wiff)\b.*)"
+)
+FEATURE = re.compile(
+    r"ENS[A-Z]*[GTP]\d{6,}.*|[NX][MR]_\d+.*|.+_(at|st)|ILMN_\d+|cg\d{8}|FBgn\d+|AT\dG\d{5}"
+    r"|WBGene\d+|HMDB\d+|rs\d+|chr\w+[:_-]\d+[_-]\d+|(sp|tr)\|\w+\|.+"
+    r"|[a-z]{3}-(?i:mir|let)-.+|(?i:gene|probe|otu|asv)[ ._-]?\d+"
+    r"|[dk]__.+|(Bacteria|Archaea|Eukaryota|Fungi)[;|].+"
+)
+# Symbols follow no pattern, but nearly every list of genes has some of these families.
+GENE_FAMILY = re.compile(
+    r"(?i)(RP[LS]|SLC|ZNF|KRT|COL|CXCL|CCL|CYP|HOX[A-D]|IL|MMP|CDK|TMEM|S100A)\d+[A-Z]?\d*"
+    r"|HLA-.+|GAPDH|ACTB|B2M|TP53|EGFR|ERBB2|ESR1|BRCA[12]|PTEN|KRAS|MYC|MALAT1"
+)
+SYMBOL = re.compile(r"([A-Z][A-Za-z]{2,6})\d{1,2}[A-Za-z]?\d?")
+REPLICATE = re.compile(r"(?i)(.*?[^\W_])[ ._-]?(?:r(?:ep)?)?0?([1-9]\d?|(?<=[ ._-])[a-h])")
+ENOUGH_NAMES, MOST_GENES = 10_000, 100_000  # of more, an even spread is looked at
+LEAST_ROWS, MANY_ROWS = 10, 200
+UNSETTLED = "Rows are taken as samples. If they are features, set data.transpose=true."
+
+
+class Clue(NamedTuple):
+    """That the rows are features."""
+
+    reason: str
+    can_turn: bool = True  # with a second one
+
+
+def features_in_rows(columns: Columns) -> tuple[bool, str | None]:
+    """Whether to turn a table that has no labels of its own, and a note that says why."""
+    if (wanted := columns.options.transpose) is not None:
+        return wanted, None
+    for evidence, reason in _firm_evidence(columns):
+        if evidence:
+            return evidence > 0, _turned_since(reason) if evidence > 0 else None
+    if not (clues := _clues(columns)):
+        return False, UNSETTLED
+    reasons = ", and ".join(clue.reason for clue in clues)
+    if sum(clue.can_turn for clue in clues) > 1:
+        return True, _turned_since(reasons)
+    rows = columns.row_names(columns.of_feature_names)
+    raise Unclear(
+        f"Its rows may be features, since {reasons}. Say which way round it is.",
+        {
+            f"the samples are the columns ({columns.listing(columns.numeric, 3)})": {
+                "transpose": True
+            },
+            f"the samples are the rows ({listing(rows, 3)})": {"transpose": False},
+        },
+    )
+
+
+def are_features(names: Sequence[str]) -> bool:
+    """Whether they are plainly those of genes, probes, taxa and the like."""
+    names = names[:: len(names) // MOST_GENES + 1]
+    known = {name for name in names if GENE_FAMILY.fullmatch(name)}
+    families = {re.sub(r"[\d-].*", "", name.upper()) for name in known}
+    return _mostly(FEATURE, names) or (len(families) >= 3 and len(known) >= len(names) / 200)
+
+
+def _turned_since(reason: str) -> str:
+    return f"The table is turned, since {reason}. data.transpose=false overrules."
+
+
+def _firm_evidence(columns: Columns) -> Iterator[tuple[float, str]]:
+    """In the order of its weight. Above 0 if the rows are features, below if they are samples."""
+    options, header = columns.options, columns.titles_in(columns.numeric) or columns.titles
+    ids, names = map(columns.row_names, (columns.of_sample_ids, columns.of_feature_names))
+    known = len(options.features.intersection(names)) - len(options.features.intersection(header))
+    yield known, "its rows have the names of the study's features"
+    labelled = options.are_samples(header) - options.are_samples(ids)
+    yield labelled, "its columns have the ids that the labels have"
+    # Beside ids of their own, samples may have a column of genes, such as the one knocked out.
+    has_ids = _has_sample_ids(columns)
+    yield (
+        (_mostly(SAMPLE, header) - _mostly(SAMPLE, ids))
+        + (are_features(ids if has_ids else names) - are_features(header)),
+        "the names show that its rows are features and its columns samples",
+    )
+    for i in columns.naming:
+        is_only_names = i == columns.of_feature_names and columns.of_sample_ids in (None, i)
+        names_rows = columns.leads(i) or (
+            is_only_names and columns.is_text[i] and not columns.is_category(i)
+        )
+        if columns.roles[i] is Role.GENE and names_rows and not has_ids:
+            yield 1, f"its column {columns.titles[i]!r} names genes"
+
+
+def _has_sample_ids(columns: Columns) -> bool:
+    if (i := columns.of_sample_ids) is None:
+        return False
+    firsts = columns.grid.texts[i][:LEAST_ROWS]
+    is_called_so = any(
+        columns.leads(j) and SAMPLE_WORDS.intersection(words(columns.titles[j])[:1])
+        for j in columns.naming
+        if columns.roles[j] is Role.ID and not columns.is_category(j)
+    )
+    return is_called_so or _mostly(DATE, firsts)
+
+
+def _clues(columns: Columns) -> list[Clue]:
+    titles = columns.titles
+    may_be_samples = [i for i in np.flatnonzero(columns.numeric) if not _is_described(titles[i])]
+    rows = columns.row_names(column := columns.of_feature_names)[:ENOUGH_NAMES]
+    if len(may_be_samples) < 2 or _mostly(DATE, rows) or _are_a_scale(columns):
+        return []
+    cells, sampled = ranks.excerpt(columns.grid.values, np.array(may_be_samples))
+    alike = ~ranks.likeness(cells).unlike
+    if 3 * alike.sum() < 2 * len(alike):  # samples are all of one kind, and features need not be
+        return _about_features(columns, None)
+    header = [titles[i] for i in sampled[alike]]
+    are_named = not (_are_serial(rows) or _has_sample_ids(columns))
+    clues = []
+    if _rows_have_levels(cells[:, alike], len(columns.grid.values), are_named):
+        clues.append(Clue("each row keeps to a level of its own, as genes do"))
+    clues += _about_features(columns, column if are_named else None)
+    if (are_named or clues) and _are_replicates(header) and not _are_replicates(rows):
+        clues.append(Clue(f"its columns are named as replicates are ({listing(header, 4)})"))
+    if are_named and _are_symbols(rows) and not _are_symbols(header):
+        clues.append(Clue(f"its rows are named as genes are ({listing(rows, 3)})", can_turn=False))
+    return clues
+
+
+def _is_described(title: str) -> bool:
+    return len(title) < 60 and describes_features(title)
+
+
+def _rows_have_levels(cells: np.ndarray, n_rows: int, are_named: bool) -> bool:
+    """Samples too may be high in all features, or low in all. But few tables of them are long and
+    named, and where the rows are merely counted, nothing less than a smooth scale will do."""
+    if cells.shape[1] < 3 or n_rows < LEAST_ROWS:
+        return False
+    levels = ranks.row_levels(cells)
+    if not are_named and not (levels.reliability > 0.97 and n_rows >= MANY_ROWS):
+        return False
+    least = 0.1 if levels.is_sparse else 0.3 if n_rows >= MANY_ROWS else 0.7
+    return levels.ratio > 4 and levels.agreement > least
+
+
+def _about_features(columns: Columns, naming: int | None) -> list[Clue]:
+    """A header such as `metabolite` over the rows' names, or one such as `m/z` beside them."""
+    described = filter(_is_described, columns.titles[: ranks.MOST_COLUMNS])
+    found = [own for own in described if ONLY_ABOUT_FEATURES.intersection(words(own))]
+    is_header = naming is not None and (columns.leads(naming) or columns.is_text[naming])
+    if naming is not None and is_header and FEATURE_WORDS & {*words(columns.titles[naming])}:
+        found.insert(0, columns.titles[naming])
+    return [Clue(f"its column {title!r} describes features") for title in found[:1]]
+
+
+def _are_a_scale(columns: Columns) -> bool:
+    """Wavelengths or years, along which each row is one profile."""
+    header = columns.titles_in(columns.numeric)
+    if not all(re.fullmatch(r"\d+(\.\d+)?", title) for title in header):
+        return False
+    numbers = np.array(header, float)
+    return numbers.min() > 1 and len(set(np.sign(np.diff(numbers)))) == 1
+
+
+def _are_serial(names: list[str]) -> bool:
+    """As `1, 2, 3` and `s1, s2, s3` are, which say nothing of what they count."""
+    stems = {re.sub(r"\d+", "", name) for name in names}
+    numbers = [int(own[-1][:18]) if (own := re.findall(r"\d+", n)) else -1 for n in names]
+    are_close = min(numbers) >= 0 and max(numbers) - min(numbers) < 3 * len(names)
+    return are_close and len(stems) <= max(2, len(names) / 10)
+
+
+def _are_replicates(names: Sequence[str]) -> bool:
+    """Two groups or more, each counted from its start: `ctl_a, ctl_b, ko1, ko2`."""
+    groups = defaultdict(set)
+    for name in names:
+        own = [word for word in words(name) if word not in MEASURE_WORDS | FEATURE_WORDS]
+        if found := REPLICATE.fullmatch(" ".join(own)):
+            groups[found[1]].add(found[2])
+    counted = [own for own in groups.values() if {"1", "2"} <= own or {"a", "b"} <= own]
+    return len(counted) > 1 and 2 * sum(map(len, counted)) > len(names)
+
+
+def _are_symbols(names: Sequence[str]) -> bool:
+    stems = {found[1] for name in names if (found := SYMBOL.fullmatch(name))}
+    return len(stems) >= max(3, len(names) / 4)
+
+
+def _mostly(pattern: re.Pattern[str], names: Sequence[str]) -> bool:
+    some = names[:: len(names) // ENOUGH_NAMES + 1]
+    return sum(1 for name in some if pattern.fullmatch(name)) > len(some) / 2

@@ -1,0 +1,18 @@
+"""What a reader is told about a file."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from reseed.data.names import Selection
+
+
+class Options(NamedTuple):
+    label: str | None = None
+    transpose: bool | None = None  # whether the file's rows are features
+    sheet: str | None = None
+    layer: str | None = None
+    header: bool | None = None  # whether the first row names the columns
+    selection: Selection = Selection()
+    compensate: bool | None = None
+    are_samples: Callable[[Sequence[str]], float] = lambda _: 0  # by the labels, from 0 to 1
+    features: frozenset[str] = frozenset()  # of the study, if these are new samples for its model
