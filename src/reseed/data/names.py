@@ -67,11 +67,11 @@ def patterns_for(wanted: Sequence[str], names: Sequence[str], few: int = 3) -> l
     """What a user could type for these of the names: a pattern if they are not `few`, or each."""
     start = common_start(wanted)
     end = common_end([name[len(start) :] for name in wanted])
-    starts = [start[: found.end()] + ANY for found in re.finditer(r"[\W_]|$", start)]
-    ends = [ANY + end[found.start() :] for found in re.finditer(r"[\W_]|^", end)]
+    starts = [start[: found.end()] + ANY for found in re.finditer(r"[\W_]", start)]
+    ends = [ANY + end[found.start() :] for found in re.finditer(r"[\W_]", end)]
     # The most telling, unless it has a number, which further samples may not share.
     tried = sorted(starts + ends, key=lambda own: (any(map(str.isdigit, own)), -len(own)))
-    for pattern in [*tried, start + ANY + end] * (len(wanted) > few):
+    for pattern in [*tried, ANY + end, start + ANY, start + ANY + end] * (len(wanted) > few):
         if pattern != ANY and {names[i] for i in matching(names, pattern)} == set(wanted):
             return [pattern]
     return list(dict.fromkeys(wanted))

@@ -54,7 +54,7 @@ def dispersions(table: Table, log_base: float | None = None) -> np.ndarray:
     varies = (mean > 0) & (deviation > 0)
     scores = np.full(len(mean), -np.inf)
     level, dispersion = np.log1p(mean[varies]), np.log(deviation[varies] ** 2 / mean[varies])
-    bins = np.digitize(level, np.linspace(0, level.max(initial=0), BINS + 1)[1:-1], right=True)
+    bins = np.digitize(level, np.histogram_bin_edges(level, BINS)[1:-1], right=True)
     sizes = np.maximum(np.bincount(bins), 1)
     centred = dispersion - (np.bincount(bins, dispersion) / sizes)[bins]
     spread = np.sqrt(np.bincount(bins, centred**2) / np.maximum(sizes - 1, 1))[bins]

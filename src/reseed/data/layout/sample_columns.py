@@ -141,9 +141,11 @@ def _doubts(
     doubts = {}
     for i, is_alike in zip(spelled, values.alike, strict=True):
         is_apart = i not in block and not kin.has_any_in(i, block)
+        by_name = _is_annotation(columns.titles[i], rare)
+        by_values = i in kin.unlike if by_name else kin.is_unlike(i)
         strong = [
-            *["its name is that of an annotation"] * _is_annotation(columns.titles[i], rare),
-            *["its values are unlike the others'"] * kin.is_unlike(i),
+            *["its name is that of an annotation"] * by_name,
+            *["its values are unlike the others'"] * by_values,
         ]
         weak = [
             *["it stands among the annotations"] * (is_apart and i < min(block)),
