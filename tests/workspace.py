@@ -49,7 +49,7 @@ class Workspace:
         return subprocess.Popen(
             [sys.executable, *program, *shlex.split(command)],
             cwd=self.folder,
-            env=os.environ | {"PYTHONPATH": str(TESTS)} | environment,
+            env=os.environ | environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
