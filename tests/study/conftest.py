@@ -1,5 +1,6 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -11,6 +12,18 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 @pytest.fixture
 def work(tmp_path, capsys):
     return Workspace(tmp_path, capsys)
+
+
+@pytest.fixture
+def unrendered_figures(monkeypatch):
+    """For tests that look at no picture. Each is still plotted, but saved as empty files."""
+
+    def save(_, stem):
+        stem.parent.mkdir(exist_ok=True)
+        for ending in ("png", "svg"):
+            Path(f"{stem}.{ending}").touch()
+
+    monkeypatch.setattr("reseed.report.figures.canvas.save", save)
 
 
 @pytest.fixture

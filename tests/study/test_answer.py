@@ -4,9 +4,12 @@ import shutil
 
 import numpy as np
 import pandas as pd
+import pytest
 from numpy.testing import assert_array_equal
 
 from reseed import metrics
+
+pytestmark = pytest.mark.usefixtures("unrendered_figures")
 
 DATA = "data.path=cohort.csv"
 

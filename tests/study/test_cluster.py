@@ -12,6 +12,8 @@ from workspace import SCRIPTED
 
 from reseed.tracking import Store
 
+pytestmark = pytest.mark.usefixtures("unrendered_figures")
+
 SWEEP = "run -m method=kmeans,som_batch capacity=4 seed=range(6) data.path=cohort.csv"
 SCORES = ["method", "runs", "nmi_mean", "ari_mean", "label_ari_mean"]
 
@@ -109,7 +111,7 @@ def test_slurm_is_refused_on_a_store_in_a_file(work):
 
 
 def test_a_queue_gets_few_jobs(work):
-    work.spawn(f"run {SCRIPTED} -m method=scripted seed=range(30) hydra/launcher=submitit_local")
+    work.call(f"run {SCRIPTED} -m method=scripted seed=range(30) hydra/launcher=submitit_local")
     assert work.statuses() == ["FINISHED"] * 30
     assert len(list(work.folder.rglob("*_submitted.pkl"))) == 2
 

@@ -16,6 +16,8 @@ from reseed.sweep import packs
 from reseed.sweep.progress import ProgressBar
 from reseed.sweep.retries import Attempts
 
+pytestmark = pytest.mark.usefixtures("unrendered_figures")
+
 PARALLEL = "hydra/launcher=joblib hydra.launcher.n_jobs=2"
 ENDLESS = """
 import os

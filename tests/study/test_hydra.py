@@ -10,6 +10,8 @@ from unittest.mock import Mock
 import pytest
 from workspace import SCRIPTED
 
+pytestmark = pytest.mark.usefixtures("unrendered_figures")
+
 MINE = """
 defaults: [config, _self_]
 study: quick

@@ -1,6 +1,7 @@
 """A cohort, its representations, its labels and a method's version each have their own identity."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,8 @@ import pytest
 import reseed
 from reseed.report.writing import TABLES
 from reseed.sweep.versions import version_of
+
+pytestmark = pytest.mark.usefixtures("unrendered_figures")
 
 SWEEP = "run -m method=kmeans k=3,9 seed=0,1,2 data.path=cohort.csv"
 
@@ -127,10 +130,11 @@ def rounds(groups):
 
 def test_classes_of_one_name_stay_apart_and_only_the_newest_is_recommended(work):
     X = work.write_data().drop(columns="label")
-    reseed.run_study(X, method=rounds(2))
-    result = reseed.run_study(X, method=rounds(3))
+    run_study = partial(reseed.run_study, X, max_fit_minutes=None)  # a limit costs a process
+    run_study(method=rounds(2))
+    result = run_study(method=rounds(3))
     assert result.clusters["cluster"].nunique() == 3
-    both = reseed.run_study(X, method=[rounds(4), rounds(5)], name="both")
+    both = run_study(method=[rounds(4), rounds(5)], name="both")
     assert [(c.title, c.prototypes) for c in both.ranked] == [("rounds_1", 4), ("rounds_2", 5)]
     assert result.stability["config"].is_unique
 

@@ -12,6 +12,8 @@ from sklearn.preprocessing import scale
 
 import reseed
 
+pytestmark = pytest.mark.usefixtures("unrendered_figures")
+
 DATA = "data.path=cohort.csv"
 OWN_CLASS = """
 class Sign:

@@ -12,6 +12,8 @@ from workspace import SCRIPTED, Workspace
 
 from reseed.records import RunResult
 
+pytestmark = pytest.mark.usefixtures("unrendered_figures")
+
 AWKWARD = ["CD4+ T", "CD4- T", "B (naive)", "a//b", "None", "=1+1", "<b>x</b>", "$x$", "Süd"]
 
 

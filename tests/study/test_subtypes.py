@@ -12,6 +12,8 @@ from reseed import refitting
 from reseed.analysis import answer, nulls
 from reseed.report.subtypes import verdict
 
+pytestmark = pytest.mark.usefixtures("unrendered_figures")
+
 SMALL = "run -m study=subtypes 'seed=range(10)' data.path=cohort.csv"
 
 

@@ -10,6 +10,8 @@ from sklearn import cluster, metrics
 from sklearn.preprocessing import StandardScaler
 from workspace import SCRIPTED, TESTS
 
+pytestmark = pytest.mark.usefixtures("unrendered_figures")
+
 
 def test_a_sweep_from_file_to_tables(work):
     frame = work.write_data()
@@ -106,9 +108,9 @@ def test_threads_workers_and_the_cache_change_no_label(work):
     command = "run -m method=som,kmeans capacity=16 steps=3000 data.path=cohort.csv name="
     settings = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"]
     cold = {"RESEED_CACHE_DIR": str(work.folder / "cache")}
-    work.spawn(command + "one", **cold, **dict.fromkeys(settings, "1"))
     work.call(command + "cold")
-    work.spawn(command + "warm hydra/launcher=joblib hydra.launcher.n_jobs=2")
+    work.spawn(command + "one", **cold, **dict.fromkeys(settings, "1"))
+    work.call(command + "warm hydra/launcher=joblib hydra.launcher.n_jobs=2")
     one, *others = (
         {run.info.run_name: work.assignments(run).tolist() for run in work.runs(name)}
         for name in ("one", "cold", "warm")

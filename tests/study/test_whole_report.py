@@ -12,6 +12,7 @@ from reseed.failures import FAILED
 from reseed.report import folder
 
 DATA = "data.path=cohort.csv"
+UNLIMITED = "max_fit_minutes=null"  # or a foreign method would be given a process of its own
 
 
 def report(work):
@@ -36,7 +37,7 @@ def test_any_runs_give_a_whole_report(work, seed):
     methods = rng.choice(["Free.yaml,Fixed.yaml", "Free.yaml,som steps=20"], p=[0.8, 0.2])
     axes = f"habit={','.join(map(str, rng.choice(1000, 2)))} capacity={rng.integers(1, 5)}"
     axes += f" seed=range({rng.choice([1, 2, 3, 5])}) subsample={rng.choice(['1', '1,0.7', '0.7'])}"
-    work.call(f"run -m method={methods} {axes} {DATA}")
+    work.call(f"run -m method={methods} {axes} {DATA} {UNLIMITED}")
     work.call("report")
     assert FAILED not in page(work)
     assert len(work.table("stability", "cohort")) >= 3
@@ -45,7 +46,7 @@ def test_any_runs_give_a_whole_report(work, seed):
 def test_a_method_that_mostly_finds_nothing_is_left_off_the_capacity_axis(work):
     work.write_data()
     (work.folder / "Free.yaml").write_text("_target_: generated.Free\nhabit: 23")
-    work.call(f"run -m method=Free.yaml,kmeans k=2,4 seed=range(7) {DATA}")
+    work.call(f"run -m method=Free.yaml,kmeans k=2,4 seed=range(7) {DATA} {UNLIMITED}")
     work.call("report")
     row = work.table("stability", "cohort").set_index("method").loc["Free"]
     assert (row["prototypes"], row["pairs"] > 0) == (0, True)
@@ -129,7 +130,7 @@ def test_the_page_names_no_folder(work, monkeypatch):
     work.write_data("Ann Lee/cohort.csv", classes=None)
     (work.folder / "Free.yaml").write_text("_target_: generated.Free")
     given = f"'data.path={work.folder}/Ann Lee/cohort.csv' method={work.folder}/Free.yaml,kmeans"
-    work.call(f"run -m {given} k=3 seed=0,1,2")
+    work.call(f"run -m {given} k=3 seed=0,1,2 {UNLIMITED}")
     work.store.client.delete_run(work.runs("cohort")[0].info.run_id)
     shutil.rmtree(work.folder / "Ann Lee")
     monkeypatch.setenv("RESEED_CACHE_DIR", str(work.folder / "empty cache"))
