@@ -139,17 +139,17 @@ def test_the_public_names_can_be_found_and_explain_their_parameters():
 def test_mistakes_are_exceptions_that_name_the_argument():
     frame = pd.DataFrame({"a": [1, 2, "high"], "b": [1.0, 2, 3]})
     with pytest.raises(ReseedError, match="'high' in the numeric column 'a'"):
-        reseed.run_study(frame)
+        reseed.run_study(frame, method="kmeans")
     with pytest.raises(ReseedError, match="2 labels for 3 samples"):
-        reseed.run_study(frame, ["x", "y"])
+        reseed.run_study(frame, ["x", "y"], method="kmeans")
     with pytest.raises(ReseedError, match="no column 'c' for labels"):
-        reseed.run_study(frame, "c")
+        reseed.run_study(frame, "c", method="kmeans")
     with pytest.raises(ReseedError, match=r"method=.* is neither"):
         reseed.run_study(frame, method=KMeans)
     with pytest.raises(ReseedError, match="not a file's name"):
-        reseed.run_study("cohort.csv", "label")
+        reseed.run_study("cohort.csv", "label", method="kmeans")
     with pytest.raises(ReseedError, match=r"set data=\{'log': False\}"):
-        reseed.run_study(-frame[["b"]], data={"log": True})
+        reseed.run_study(-frame[["b"]], data={"log": True}, method="kmeans")
 
 
 @pytest.mark.parametrize(

@@ -194,10 +194,10 @@ def test_labels_whose_index_and_position_disagree_are_refused(work, monkeypatch)
         (anndata.AnnData(X)[order], pd.Series(y[order])),
     ):
         with pytest.raises(ReseedError, match=r"different orders.*labels\.to_numpy\(\)"):
-            reseed.run_study(samples, labels)
+            reseed.run_study(samples, labels, method="kmeans")
     for samples in (frame, frame.add_prefix("s", axis=0)):
         with pytest.raises(ReseedError, match="none of the samples' ids"):
-            reseed.run_study(samples, pd.Series(y).add_prefix("t"))
+            reseed.run_study(samples, pd.Series(y).add_prefix("t"), method="kmeans")
 
 
 @pytest.fixture(scope="module")
