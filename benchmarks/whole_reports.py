@@ -18,6 +18,7 @@ import yaml
 
 from benchmarks.measure import empty_folder
 from reseed.data.readers import DataFile
+from reseed.data.readers.formats import READERS, ending
 from reseed.data.settings import READING, Settings
 from reseed.data.sources import UsersData
 from reseed.errors import ReseedError
@@ -27,9 +28,9 @@ from reseed.failures import FAILED
 def data_files(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         file = DataFile(path)
-        if path.is_dir() and not file.parts:
+        if file.format == "folder" or any(own.is_dir() for own in path.glob("*")):
             yield from data_files(path)
-        elif file.format and not file.by_position:
+        elif ending(path) in READERS.keys() - {".cls"} or file.format == "tenx":
             yield path
 
 
