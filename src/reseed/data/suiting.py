@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reseed.data import cytometry
-from reseed.data.layout.orientation import are_features
+from reseed.data.layout.known_names import are_features
 from reseed.data.settings import AUTO, CYTOMETRY, SINGLE_CELL
 from reseed.data.table import Table
 from reseed.data.variability import LARGEST_LOG

@@ -5,8 +5,7 @@ agree, and one alone is put to the user.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +13,17 @@ import numpy as np
 from reseed.data.layout import ranks
 from reseed.data.layout.cells import DATE
 from reseed.data.layout.columns import Columns
+from reseed.data.layout.known_names import (
+    ENOUGH_NAMES,
+    SAMPLE,
+    are_features,
+    are_replicates,
+    are_serial,
+    are_symbols,
+    mostly,
+)
 from reseed.data.layout.roles import (
     FEATURE_WORDS,
-    MEASURE_WORDS,
     ONLY_ABOUT_FEATURES,
     SAMPLE_WORDS,
     Role,
@@ -26,25 +33,6 @@ from reseed.data.layout.roles import (
 from reseed.data.table import listing
 from reseed.errors import Unclear
 
-SAMPLE = re.compile(
-    r"(.+[_:])?[ACGT]{12,}([-._]\d+)?|(TCGA|GTEX|TARGET)[-.].+|(GSM|[SED]R[RSX]|SAM[NED]A?)\d+.*"
-    r"|(?i:(sample|patient|subject|donor|cell)[ ._-]?\d+"
-    r"|.+\.(bam|sam|cram|fastq|fq|cel|rcc|fcs|mzx?ml|wiff)\b.*)"
-)
-FEATURE = re.compile(
-    r"ENS[A-Z]*[GTP]\d{6,}.*|[NX][MR]_\d+.*|.+_(at|st)|ILMN_\d+|cg\d{8}|FBgn\d+|AT\dG\d{5}"
-    r"|WBGene\d+|HMDB\d+|rs\d+|chr\w+[:_-]\d+[_-]\d+|(sp|tr)\|\w+\|.+"
-    r"|[a-z]{3}-(?i:mir|let)-.+|(?i:gene|probe|otu|asv)[ ._-]?\d+"
-    r"|[dk]__.+|(Bacteria|Archaea|Eukaryota|Fungi)[;|].+"
-)
-# Symbols follow no pattern, but nearly every list of genes has some of these families.
-GENE_FAMILY = re.compile(
-    r"(?i)(RP[LS]|SLC|ZNF|KRT|COL|CXCL|CCL|CYP|HOX[A-D]|IL|MMP|CDK|TMEM|S100A)\d+[A-Z]?\d*"
-    r"|HLA-.+|GAPDH|ACTB|B2M|TP53|EGFR|ERBB2|ESR1|BRCA[12]|PTEN|KRAS|MYC|MALAT1"
-)
-SYMBOL = re.compile(r"([A-Z][A-Za-z]{2,6})\d{1,2}[A-Za-z]?\d?")
-REPLICATE = re.compile(r"(?i)(.*?[^\W_])[ ._-]?(?:r(?:ep)?)?0?([1-9]\d?|(?<=[ ._-])[a-h])")
-ENOUGH_NAMES, MOST_GENES = 10_000, 100_000  # of more, an even spread is looked at
 LEAST_ROWS, MANY_ROWS = 10, 200
 UNSETTLED = "Rows are taken as samples. If they are features, set data.transpose=true."
 
@@ -80,14 +68,6 @@ def features_in_rows(columns: Columns) -> tuple[bool, str | None]:
     )
 
 
-def are_features(names: Sequence[str]) -> bool:
-    """Whether they are plainly those of genes, probes, taxa and the like."""
-    names = names[:: len(names) // MOST_GENES + 1]
-    known = {name for name in names if GENE_FAMILY.fullmatch(name)}
-    families = {re.sub(r"[\d-].*", "", name.upper()) for name in known}
-    return _mostly(FEATURE, names) or (len(families) >= 3 and len(known) >= len(names) / 200)
-
-
 def _turned_since(reason: str) -> str:
     return f"The table is turned, since {reason}. data.transpose=false overrules."
 
@@ -103,7 +83,7 @@ def _firm_evidence(columns: Columns) -> Iterator[tuple[float, str]]:
     # Beside ids of their own, samples may have a column of genes, such as the one knocked out.
     has_ids = _has_sample_ids(columns)
     yield (
-        (_mostly(SAMPLE, header) - _mostly(SAMPLE, ids))
+        (mostly(SAMPLE, header) - mostly(SAMPLE, ids))
         + (are_features(ids if has_ids else names) - are_features(header)),
         "the names show that its rows are features and its columns samples",
     )
@@ -125,28 +105,28 @@ def _has_sample_ids(columns: Columns) -> bool:
         for j in columns.naming
         if columns.roles[j] is Role.ID and not columns.is_category(j)
     )
-    return is_called_so or _mostly(DATE, firsts)
+    return is_called_so or mostly(DATE, firsts)
 
 
 def _clues(columns: Columns) -> list[Clue]:
     titles = columns.titles
     may_be_samples = [i for i in np.flatnonzero(columns.numeric) if not _is_described(titles[i])]
     rows = columns.row_names(column := columns.of_feature_names)[:ENOUGH_NAMES]
-    if len(may_be_samples) < 2 or _mostly(DATE, rows) or _are_a_scale(columns):
+    if len(may_be_samples) < 2 or mostly(DATE, rows) or _are_a_scale(columns):
         return []
     cells, sampled = ranks.excerpt(columns.grid.values, np.array(may_be_samples))
     alike = ~ranks.likeness(cells).unlike
     if 3 * alike.sum() < 2 * len(alike):  # samples are all of one kind, and features need not be
         return _about_features(columns, None)
     header = [titles[i] for i in sampled[alike]]
-    are_named = not (_are_serial(rows) or _has_sample_ids(columns))
+    are_named = not (are_serial(rows) or _has_sample_ids(columns))
     clues = []
     if _rows_have_levels(cells[:, alike], len(columns.grid.values), are_named):
         clues.append(Clue("each row keeps to a level of its own, as genes do"))
     clues += _about_features(columns, column if are_named else None)
-    if (are_named or clues) and _are_replicates(header) and not _are_replicates(rows):
+    if (are_named or clues) and are_replicates(header) and not are_replicates(rows):
         clues.append(Clue(f"its columns are named as replicates are ({listing(header, 4)})"))
-    if are_named and _are_symbols(rows) and not _are_symbols(header):
+    if are_named and are_symbols(rows) and not are_symbols(header):
         clues.append(Clue(f"its rows are named as genes are ({listing(rows, 3)})", can_turn=False))
     return clues
 
@@ -184,32 +164,3 @@ def _are_a_scale(columns: Columns) -> bool:
         return False
     numbers = np.array(header, float)
     return numbers.min() > 1 and len(set(np.sign(np.diff(numbers)))) == 1
-
-
-def _are_serial(names: list[str]) -> bool:
-    """As `1, 2, 3` and `s1, s2, s3` are, which say nothing of what they count."""
-    stems = {re.sub(r"\d+", "", name) for name in names}
-    numbers = [int(own[-1][:18]) if (own := re.findall(r"\d+", n)) else -1 for n in names]
-    are_close = min(numbers) >= 0 and max(numbers) - min(numbers) < 3 * len(names)
-    return are_close and len(stems) <= max(2, len(names) / 10)
-
-
-def _are_replicates(names: Sequence[str]) -> bool:
-    """Two groups or more, each counted from its start: `ctl_a, ctl_b, ko1, ko2`."""
-    groups = defaultdict(set)
-    for name in names:
-        own = [word for word in words(name) if word not in MEASURE_WORDS | FEATURE_WORDS]
-        if found := REPLICATE.fullmatch(" ".join(own)):
-            groups[found[1]].add(found[2])
-    counted = [own for own in groups.values() if {"1", "2"} <= own or {"a", "b"} <= own]
-    return len(counted) > 1 and 2 * sum(map(len, counted)) > len(names)
-
-
-def _are_symbols(names: Sequence[str]) -> bool:
-    stems = {found[1] for name in names if (found := SYMBOL.fullmatch(name))}
-    return len(stems) >= max(3, len(names) / 4)
-
-
-def _mostly(pattern: re.Pattern[str], names: Sequence[str]) -> bool:
-    some = names[:: len(names) // ENOUGH_NAMES + 1]
-    return sum(1 for name in some if pattern.fullmatch(name)) > len(some) / 2

@@ -13,7 +13,7 @@ import numpy as np
 
 from reseed.data.layout import ranks
 from reseed.data.layout.columns import Columns
-from reseed.data.layout.orientation import SAMPLE
+from reseed.data.layout.known_names import SAMPLE
 from reseed.data.layout.roles import (
     ANNOTATION_WORDS,
     MEASURE_WORDS,

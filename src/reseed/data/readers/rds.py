@@ -17,7 +17,7 @@ from scipy import sparse
 
 from reseed.data.layout.cells import Grid
 from reseed.data.layout.columns import Columns
-from reseed.data.layout.orientation import are_features
+from reseed.data.layout.known_names import are_features
 from reseed.data.layout.tables import as_table
 from reseed.data.options import Options
 from reseed.data.readers.file import DataFile, parsing

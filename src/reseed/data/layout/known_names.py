@@ -1,0 +1,64 @@
+"""What a list of names looks like: those of samples, of genes, of replicates, or mere numbers."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from reseed.data.layout.roles import FEATURE_WORDS, MEASURE_WORDS, words
+
+SAMPLE = re.compile(
+    r"(.+[_:])?[ACGT]{12,}([-._]\d+)?|(TCGA|GTEX|TARGET)[-.].+|(GSM|[SED]R[RSX]|SAM[NED]A?)\d+.*"
+    r"|(?i:(sample|patient|subject|donor|cell)[ ._-]?\d+"
+    r"|.+\.(bam|sam|cram|fastq|fq|cel|rcc|fcs|mzx?ml|wiff)\b.*)"
+)
+FEATURE = re.compile(
+    r"ENS[A-Z]*[GTP]\d{6,}.*|[NX][MR]_\d+.*|.+_(at|st)|ILMN_\d+|cg\d{8}|FBgn\d+|AT\dG\d{5}"
+    r"|WBGene\d+|HMDB\d+|rs\d+|chr\w+[:_-]\d+[_-]\d+|(sp|tr)\|\w+\|.+"
+    r"|[a-z]{3}-(?i:mir|let)-.+|(?i:gene|probe|otu|asv)[ ._-]?\d+"
+    r"|[dk]__.+|(Bacteria|Archaea|Eukaryota|Fungi)[;|].+"
+)
+# Symbols follow no pattern, but nearly every list of genes has some of these families.
+GENE_FAMILY = re.compile(
+    r"(?i)(RP[LS]|SLC|ZNF|KRT|COL|CXCL|CCL|CYP|HOX[A-D]|IL|MMP|CDK|TMEM|S100A)\d+[A-Z]?\d*"
+    r"|HLA-.+|GAPDH|ACTB|B2M|TP53|EGFR|ERBB2|ESR1|BRCA[12]|PTEN|KRAS|MYC|MALAT1"
+)
+SYMBOL = re.compile(r"([A-Z][A-Za-z]{2,6})\d{1,2}[A-Za-z]?\d?")
+REPLICATE = re.compile(r"(?i)(.*?[^\W_])[ ._-]?(?:r(?:ep)?)?0?([1-9]\d?|(?<=[ ._-])[a-h])")
+ENOUGH_NAMES, MOST_GENES = 10_000, 100_000  # of more, an even spread is looked at
+
+
+def are_features(names: Sequence[str]) -> bool:
+    """Whether they are plainly those of genes, probes, taxa and the like."""
+    names = names[:: len(names) // MOST_GENES + 1]
+    known = {name for name in names if GENE_FAMILY.fullmatch(name)}
+    families = {re.sub(r"[\d-].*", "", name.upper()) for name in known}
+    return mostly(FEATURE, names) or (len(families) >= 3 and len(known) >= len(names) / 200)
+
+
+def are_serial(names: list[str]) -> bool:
+    """As `1, 2, 3` and `s1, s2, s3` are, which say nothing of what they count."""
+    stems = {re.sub(r"\d+", "", name) for name in names}
+    numbers = [int(own[-1][:18]) if (own := re.findall(r"\d+", n)) else -1 for n in names]
+    are_close = min(numbers) >= 0 and max(numbers) - min(numbers) < 3 * len(names)
+    return are_close and len(stems) <= max(2, len(names) / 10)
+
+
+def are_replicates(names: Sequence[str]) -> bool:
+    """Two groups or more, each counted from its start: `ctl_a, ctl_b, ko1, ko2`."""
+    groups = defaultdict(set)
+    for name in names:
+        own = [word for word in words(name) if word not in MEASURE_WORDS | FEATURE_WORDS]
+        if found := REPLICATE.fullmatch(" ".join(own)):
+            groups[found[1]].add(found[2])
+    counted = [own for own in groups.values() if {"1", "2"} <= own or {"a", "b"} <= own]
+    return len(counted) > 1 and 2 * sum(map(len, counted)) > len(names)
+
+
+def are_symbols(names: Sequence[str]) -> bool:
+    stems = {found[1] for name in names if (found := SYMBOL.fullmatch(name))}
+    return len(stems) >= max(3, len(names) / 4)
+
+
+def mostly(pattern: re.Pattern[str], names: Sequence[str]) -> bool:
+    some = names[:: len(names) // ENOUGH_NAMES + 1]
+    return sum(1 for name in some if pattern.fullmatch(name)) > len(some) / 2
