@@ -14,7 +14,7 @@ from typing import Any
 
 from reseed import usage
 from reseed.console import complain, say
-from reseed.errors import Halt, ReseedError, Settings, Unclear, as_keys, did_you_mean
+from reseed.errors import DataKeys, Halt, ReseedError, Unclear, as_keys, did_you_mean
 from reseed.memory import collect_garbage_rarely
 from reseed.sweep.names import split_names
 
@@ -151,7 +151,7 @@ def _switch(options: dict[str, str], key: str) -> bool | None:
     return SWITCH.get(options.get(key, "").lower())
 
 
-def _command_with(arguments: list[str], settings: Settings) -> str:
+def _command_with(arguments: list[str], settings: DataKeys) -> str:
     """The command as it was typed, with these settings in place of its own."""
     replaced = tuple(f"data.{key}=" for key in settings)
     kept = (own for own in arguments if not own.lstrip("+").startswith(replaced))

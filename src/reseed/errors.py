@@ -17,7 +17,7 @@ ROOT = r"(?:~|[A-Za-z]:)?[/\\]"
 FOLDERS = re.compile(rf"""(['"](?:[\w./]+=)?){ROOT}[^'"\n]*[/\\]|(^|[\s=,(\[]){ROOT}[^\s,]*[/\\]""")
 NEEDS_QUOTES = re.compile(r""",|^[\['"]|^null$""")  # as one of a list of names
 
-Settings = Mapping[str, object]
+DataKeys = Mapping[str, object]
 
 _keys: ContextVar[Mapping[str, str] | None] = ContextVar("keys", default=None)
 
@@ -49,17 +49,17 @@ class Unclear(ReseedError):
     `readings` has, for each case that may hold, the `data.*` settings that say so.
     """
 
-    def __init__(self, question: str, readings: Mapping[str, Settings] | None = None) -> None:
+    def __init__(self, question: str, readings: Mapping[str, DataKeys] | None = None) -> None:
         super().__init__(question)
         self.readings = readings or {}
-        self.spell: Callable[[Settings], str] = lambda settings: shlex.join(as_keys(settings))
+        self.spell: Callable[[DataKeys], str] = lambda settings: shlex.join(as_keys(settings))
 
     def __str__(self) -> str:
         cases = (f"\nIf {case}:\n  {self.spell(own)}" for case, own in self.readings.items())
         return printable("".join([self.args[0], *cases]))
 
 
-def as_keys(settings: Settings) -> list[str]:
+def as_keys(settings: DataKeys) -> list[str]:
     """As arguments of a command."""
 
     def typed(value: object) -> object:

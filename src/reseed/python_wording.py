@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from functools import partial, wraps
 from typing import ParamSpec, TypeVar
 
-from reseed.errors import ReseedError, Settings, Unclear
+from reseed.errors import DataKeys, ReseedError, Unclear
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
@@ -69,7 +69,7 @@ def _reworded(parameters: Collection[str], data_keys: Collection[str], part: re.
     return f"{name}={value}" if value else name
 
 
-def _as_arguments(settings: Settings) -> str:
+def _as_arguments(settings: DataKeys) -> str:
     return ", ".join(f"{key}={value!r}" for key, value in settings.items())
 
 

@@ -231,6 +231,13 @@ def test_a_folder_of_fcs_files_or_of_10x_matrices_is_one_cohort(opened):
     assert tubes.classes == runs.classes == ("day1", "day2")
 
 
+def test_cell_rangers_raw_matrix_is_not_added_to_the_filtered_one(opened):
+    Path("outs").mkdir()
+    for kind in ("raw", "filtered"):
+        tenx(f"outs/{kind}_feature_bc_matrix", X.T + (kind == "raw"))
+    assert_array_equal(opened("outs").X, X)
+
+
 ONE_SAMPLE = {
     "{}.htseq.counts": ("", "{gene}\t{count}\n", "__no_feature\t99\n"),
     "{}_ReadsPerGene.out.tab": ("N_unmapped\t9\t9\t9\n", "{gene}\t{count}\t1\t2\n", ""),
@@ -260,6 +267,16 @@ def test_a_folder_with_a_file_for_each_sample_is_one_cohort(opened, pattern):
         data = opened(path)
         assert_array_equal(data.X, X)
         assert (data.name, data.ids.tolist(), data.features.tolist()) == ("cohort", IDS, GENES)
+
+
+def test_a_sample_with_a_gap_or_another_ending_is_still_read(opened):
+    Path("cohort").mkdir()
+    for name, last in {"a.txt": "4", "b.txt": "NA", "c.tsv": "6"}.items():
+        Path("cohort", name).write_text("".join(f"G{i}\t{i}\n" for i in range(9)) + f"G9\t{last}")
+    assert opened("cohort").X[:, -1].tolist() == [4, 5, 6]
+    Path("cohort/d.txt.gz").write_bytes(b"\x1f\x8b\x08")
+    with pytest.raises(ReseedError, match=r"d.txt.gz is cut short"):
+        opened("cohort")
 
 
 def test_a_folder_is_read_again_when_a_file_is_renamed_and_never_skips_a_sample(opened):

@@ -50,6 +50,11 @@ def test_a_few_shuffled_rows_come_out_as_they_did_in_the_study(
     assert_allclose(prepared(dataset, values, [*GENES[order], "new"]), dataset.X[:3], atol=1e-5)
 
 
+def test_features_of_one_name_are_told_apart_by_their_neighbours(study):
+    dataset = study(scale=False)
+    assert_allclose(prepared(dataset, COUNTS[:1, ::-1], GENES[::-1]), COUNTS[:1])
+
+
 def test_gaps_get_the_studys_medians(study):
     gappy = COUNTS.copy()
     gappy[0, 1] = np.nan

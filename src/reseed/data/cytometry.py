@@ -12,7 +12,7 @@ BOOKKEEPING = re.compile(
     r"(?i)time(stamp|\b.*)|hdr-.+|(event|cell)[ _.]?(length|count|number|#)?|center|offset|width"
     r"|residual|amplitude|bead_?dist|bc_separation_dist|mahalanobis_dist|pulse width|sample_?id"
 )
-LARGEST_TRANSFORMED = 25
+OF_MASS = re.compile(r"(?i:event|cell)_length|.*\d\)?D[id]\b.*")
 FLOW_COFACTOR, MASS_COFACTOR = 150, 5
 
 
@@ -34,10 +34,8 @@ def has_scatter(channels: np.ndarray) -> bool:
     return any(map(SCATTER.fullmatch, channels.tolist()))
 
 
-def is_transformed(values: np.ndarray) -> bool:
-    return bool(np.nanmax(np.abs(values)) <= LARGEST_TRANSFORMED)
-
-
 def cofactor(channels: np.ndarray, values: np.ndarray) -> int:
-    """A mass cytometer has no scatter channels, and its counts are never far below 0."""
-    return FLOW_COFACTOR if has_scatter(channels) or np.nanmin(values) < -5 else MASS_COFACTOR
+    """A mass cytometer counts ions, so that many values are 0 and none is far below."""
+    are_ions = np.nanmin(values) > -5 and np.mean(values <= 0) > 0.02
+    is_mass = are_ions or any(map(OF_MASS.fullmatch, channels.tolist()))
+    return MASS_COFACTOR if is_mass and not has_scatter(channels) else FLOW_COFACTOR

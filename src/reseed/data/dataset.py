@@ -9,6 +9,7 @@ import numpy as np
 
 from reseed.cache import digest
 from reseed.data.recipe import Recipe
+from reseed.data.table import are_numbered
 from reseed.records import DataRecord
 
 
@@ -51,7 +52,8 @@ class Dataset:
         """Whether the record is of these samples and numbers, whatever its labels are."""
         named = record.ids, record.features, record.labels, record.classes
         same = fingerprint_of(self.matrix_key, *named) == record.fingerprint
-        return same and np.array_equal(self.ids, record.ids)
+        # An earlier version numbered the samples if their names repeated.
+        return same and (np.array_equal(self.ids, record.ids) or are_numbered(record.ids))
 
     def record(self, read_at: float) -> DataRecord:
         shared = (own.name for own in fields(DataRecord) if own.name != "last_read")

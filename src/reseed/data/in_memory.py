@@ -12,7 +12,7 @@ from scipy import sparse
 from reseed.data.layout.roles import Role, role
 from reseed.data.names import ANY, Selection, choose
 from reseed.data.options import Options
-from reseed.data.readers.matrices import finished
+from reseed.data.readers.matrices import by_samples
 from reseed.data.readers.parquet import from_frame
 from reseed.data.table import Table, are_counted, listing
 from reseed.errors import ReseedError
@@ -88,7 +88,7 @@ def read(X: Any, options: Options) -> Table:
 
         return as_table(X, options)
     matrix = sparse.csr_array(X, copy=True) if sparse.issparse(X) else np.array(X)
-    return finished(Table.of_matrix(matrix, "X"), options)
+    return by_samples(Table.of_matrix(matrix, "X"), options)
 
 
 def ids_of(frame: pd.DataFrame) -> np.ndarray:

@@ -12,6 +12,7 @@ from unicodedata import normalize
 import numpy as np
 
 from reseed.cache import Arrays, Cache, digest
+from reseed.data.auto_steps import settled_filling, settled_steps
 from reseed.data.builtin import BUILTIN
 from reseed.data.cleaning import clean, settle
 from reseed.data.cytometry import keep_markers
@@ -21,7 +22,6 @@ from reseed.data.readers import DataFile
 from reseed.data.recipe import Recipe
 from reseed.data.settings import CYTOMETRY, Settings, recorded
 from reseed.data.sources import UsersData
-from reseed.data.suiting import suited_filling, suited_steps
 from reseed.data.table import Table, listing
 from reseed.errors import ReseedError
 
@@ -99,10 +99,10 @@ def _prepare(table: Table, chosen: Settings, keep_measured: Callable[[np.ndarray
     cohort = digest(table.ids.tolist(), columns.tolist(), *table.numbers, shape)
     if chosen.assay == CYTOMETRY and not chosen.selection.columns:
         keep_markers(table)
-    missing = suited_filling(table, chosen.preprocessing["missing"])
+    missing = settled_filling(table, chosen.preprocessing["missing"])
     medians, filled = clean(table, missing)
     asked = chosen.preprocessing | {"missing": missing}
-    preprocessing = recorded(suited_steps(table, asked, chosen.assay, columns))
+    preprocessing = recorded(settled_steps(table, asked, chosen.assay, columns))
     recipe = Recipe(preprocessing, columns, table.features, medians, {})
     matrix_key = digest(MATRIX_SALT, *table.numbers, table.values.shape, preprocessing)
     measure(table, preprocessing, recipe.learned)

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress, filterfalse
 from os.path import commonprefix
 
 import numpy as np
@@ -28,14 +30,14 @@ class Selection:
     def within(self, names: Sequence[str]) -> "Selection":
         """Only the patterns that match some name."""
         columns, drop = (
-            tuple(pattern for pattern in own if matching(names, pattern))
-            for own in (self.columns, self.drop)
+            tuple(compress(patterns, matches(names, patterns)))
+            for patterns in (self.columns, self.drop)
         )
         return Selection(columns, drop)
 
     def without(self, other: "Selection") -> "Selection":
-        columns = tuple(pattern for pattern in self.columns if pattern not in other.columns)
-        drop = tuple(pattern for pattern in self.drop if pattern not in other.drop)
+        columns = tuple(filterfalse(set(other.columns).__contains__, self.columns))
+        drop = tuple(filterfalse(set(other.drop).__contains__, self.drop))
         return Selection(columns, drop, self.optional)
 
     def chosen(self, names: Sequence[str]) -> np.ndarray:
@@ -49,18 +51,21 @@ class Selection:
 
     def named(self, names: Sequence[str]) -> list[int]:
         """The places of the columns that are asked for by their own names, in that order."""
-        return [i for name in self.columns if ANY not in name for i in matching(names, name)]
+        spelled_out = [name for name in self.columns if ANY not in name]
+        return [i for found in matches(names, spelled_out) for i in found]
 
 
-def matching(names: Sequence[str], pattern: str) -> list[int]:
-    """`*` stands for any text. Letter case counts only if some name matches with it."""
-    if pattern in names:
-        return [i for i, name in enumerate(names) if name == pattern]
-    for spelled in (str, folded):
-        like = re.compile(".*".join(map(re.escape, spelled(pattern).split(ANY))), re.DOTALL)
-        if found := [i for i, name in enumerate(names) if like.fullmatch(spelled(name))]:
-            return found
-    return []
+def matches(names: Sequence[str], patterns: Sequence[str]) -> list[list[int]]:
+    """For each pattern, in which `*` stands for any text. Letter case counts if that finds any."""
+    places = defaultdict(list)
+    for i, name in enumerate(names if patterns else ()):
+        places[name].append(i)
+
+    def like(pattern: str, spelled: Callable[[str], str]) -> list[int]:
+        regex = re.compile(".*".join(map(re.escape, spelled(pattern).split(ANY))), re.DOTALL)
+        return [i for i, name in enumerate(names) if regex.fullmatch(spelled(name))]
+
+    return [places.get(own) or like(own, str) or like(own, folded) for own in patterns]
 
 
 def patterns_for(wanted: Sequence[str], names: Sequence[str], few: int = 3) -> list[str]:
@@ -72,7 +77,7 @@ def patterns_for(wanted: Sequence[str], names: Sequence[str], few: int = 3) -> l
     # The most telling, unless it has a number, which further samples may not share.
     tried = sorted(starts + ends, key=lambda own: (any(map(str.isdigit, own)), -len(own)))
     for pattern in [*tried, ANY + end, start + ANY, start + ANY + end] * (len(wanted) > few):
-        if pattern != ANY and {names[i] for i in matching(names, pattern)} == set(wanted):
+        if pattern != ANY and {names[i] for i in matches(names, [pattern])[0]} == set(wanted):
             return [pattern]
     return list(dict.fromkeys(wanted))
 
@@ -104,8 +109,8 @@ def choose(names: Sequence[str], wanted: str, kind: str, setting: str) -> int:
 
 def _matched(names: Sequence[str], patterns: Sequence[str], setting: str) -> np.ndarray:
     mask = np.zeros(len(names), bool)
-    for pattern in patterns:
-        if not (found := matching(names, pattern)):
+    for pattern, found in zip(patterns, matches(names, patterns), strict=True):
+        if not found:
             raise _no_such(names, pattern, "column", setting)
         mask[found] = True
     return mask

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from reseed.data.names import Selection
+from reseed.data.names import Selection, folded
 
 
 class Options(NamedTuple):
@@ -16,3 +16,8 @@ class Options(NamedTuple):
     compensate: bool | None = None
     are_samples: Callable[[Sequence[str]], float] = lambda _: 0  # by the labels, from 0 to 1
     features: frozenset[str] = frozenset()  # of the study, if these are new samples for its model
+
+    @property
+    def label_name(self) -> str:
+        """Folded. A column or row that is called `label` needs no setting."""
+        return folded(self.label or "label")

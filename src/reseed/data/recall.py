@@ -51,8 +51,11 @@ def as_recorded(record: DataRecord, settings: dict[str, Any]) -> Dataset | None:
     A file that an earlier version read without a question is tried under each answer.
     """
     settings = settings | UNRECORDED | dict(record.preprocessing)
+    if ".cls" in Path(str(settings.get("label_file"))).name.lower():
+        settings["label_file"] = None  # the record has the labels, and the file may be refused now
     every_column = {"columns": settings.get("columns") or ANY}
-    for answer in ({}, every_column, every_column | {"transpose": False}):
+    its_features = {"columns": record.features.tolist(), "transpose": False}
+    for answer in ({}, every_column, every_column | {"transpose": False}, its_features):
         with suppress(ReseedError):
             if (dataset := load(settings | answer, Cache.from_environment())).has_matrix_of(record):
                 return dataset

@@ -1,6 +1,7 @@
 """A study's preprocessing, with what it learned, for samples that the study never saw."""
 
 import warnings
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -170,8 +171,7 @@ class Recipe:
         if places:
             others = listing([name for name, _ in places])
             table.notes.append(f"Features that the study did not have are ignored: {others}.")
-        if (np.diff(columns[~absent]) < 0).any():
-            self._pair_repeats(table, columns)
+        _pair_repeats(self.features.tolist(), table.features.tolist(), columns)
         if absent.any():
             columns[absent] = len(table.features) + np.arange(absent.sum())
             filling, every_row = self.medians[None, absent], np.zeros(len(table.ids), int)
@@ -183,21 +183,6 @@ class Recipe:
             table.values = table.columns(columns)
         table.features = self.features
         return absent
-
-    def _pair_repeats(self, table: Table, columns: np.ndarray) -> None:
-        """In another order, features of one name can be told apart only by their levels."""
-        names, counts = np.unique(self.features[columns >= 0], return_counts=True)
-        for name in names[counts > 1]:
-            own = np.flatnonzero((self.features == name) & (columns >= 0))
-            cells = table.columns(columns[own])
-            levels = np.median(np.nan_to_num(cells.toarray() if table.is_sparse else cells), axis=0)
-            by_level = own[np.argsort(self.medians[own], kind="stable")]
-            columns[by_level] = columns[own][np.argsort(levels, kind="stable")]
-        if (counts > 1).any():
-            repeated = listing(names[counts > 1])
-            table.notes.append(
-                f"Features that share a name are paired by their medians: {repeated}."
-            )
 
     def _take_in_order(self, table: Table) -> None:
         if len(table.features) == len(self.columns):
@@ -226,3 +211,19 @@ class Recipe:
             )
         table.notes.append(f"The study's medians stand in for {fact}.")
         warnings.warn(table.notes[-1], stacklevel=6)
+
+
+def _pair_repeats(study: list[str], new: list[str], columns: np.ndarray) -> None:
+    """Features of one name were paired in order. Their neighbours may show another order."""
+    repeats = defaultdict(list)
+    for feature in np.flatnonzero(columns >= 0).tolist():
+        repeats[study[feature]].append(feature)
+
+    def neighbours(names: list[str], place: int) -> tuple[str, ...]:
+        return tuple(sorted(names[max(place - 1, 0) : place + 2]))
+
+    for features in (own for own in repeats.values() if len(own) > 1):
+        found = {neighbours(new, column): column for column in columns[features].tolist()}
+        wanted = [neighbours(study, feature) for feature in features]
+        if len(found) == len(wanted) and found.keys() == set(wanted):
+            columns[features] = [found[key] for key in wanted]

@@ -155,9 +155,9 @@ def are_numbered(names: np.ndarray) -> bool:
     return np.array_equal(names, numbered(len(names)))
 
 
-def are_counted(names: np.ndarray) -> bool:
+def are_counted(names: Sequence[str] | np.ndarray) -> bool:
     """Whether they only count the rows, from 0 or from 1."""
-    return are_numbered(names) or (len(names) > 0 and names[0] == "0" and are_numbered(names[1:]))
+    return any(all(name == str(i) for i, name in enumerate(names, start)) for start in (0, 1))
 
 
 def listing(names: Sequence[str] | np.ndarray, limit: int = 10) -> str:

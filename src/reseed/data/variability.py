@@ -33,6 +33,12 @@ def moments(table: Table) -> tuple[np.ndarray, np.ndarray]:
     return mean, deviation
 
 
+def are_logged(cells: np.ndarray) -> bool:
+    """They are small, and many are fractions: log2 of 1 or of 3 counts is a whole number."""
+    is_small = np.fmax.reduce(np.abs(cells), axis=None, initial=0) <= LARGEST_LOG
+    return bool(is_small and 20 * np.count_nonzero(cells % 1 > 0) > np.count_nonzero(cells))
+
+
 def deviations(table: Table) -> np.ndarray:
     return moments(table)[1]
 
@@ -44,8 +50,7 @@ def dispersions(table: Table, log_base: float | None = None) -> np.ndarray:
     scanpy's default. Both moments are those of the unlogged values. Values that came logged are
     taken to be natural logarithms, as scanpy and Seurat write them.
     """
-    cells = table.cells
-    if log_base is None and cells.max(initial=0) <= LARGEST_LOG and (cells % 1).any():
+    if log_base is None and are_logged(table.cells):
         log_base = np.e
     unlogged = replace(table, values=table.values.copy()) if log_base else table
     for piece in unlogged.pieces() if log_base else ():

@@ -8,7 +8,9 @@ import numpy as np
 
 from reseed import methods
 from reseed.cache import Cache
-from reseed.data.names import ANY
+from reseed.data import Dataset
+from reseed.data.layout.roles import FILLERS, KIND_WORDS, words
+from reseed.data.names import matches
 from reseed.data.recall import recall
 from reseed.data.recipe import Recipe, Samples
 from reseed.data.settings import Settings
@@ -65,7 +67,7 @@ def fit_model(
     placement = whole.device.attempt(lambda on: choose(X, partition, own=own, device=on))
 
     envelope = Envelope.around(samples.measured, groups, recipe.unscaled)
-    reading = _reading(c.data.source["settings"], dataset.ids)
+    reading = _reading(c.data.source["settings"], dataset)
     withheld = len(np.unique(partition[(groups == NO_GROUP) & (partition >= 0)]))
     model = Model(
         c.title, recipe, columns, placement, envelope, legend(study, c), reading, withheld
@@ -74,13 +76,14 @@ def fit_model(
     return model, list(_notes(placed.cluster, placed.mostly_missing, partition, keep_samples))
 
 
-def _reading(settings: Mapping[str, Any], ids: np.ndarray) -> dict[str, Any]:
+def _reading(settings: Mapping[str, Any], dataset: Dataset) -> dict[str, Any]:
     """What holds for new files too. Names of samples do not, and must stay out of the model."""
     reading = {key: settings.get(key) for key in ("layer", "sheet", "compensate")}
-    selection = Settings.parse(settings).selection
-    if not np.isin(selection.columns, ids).any():
-        reading["columns"] = selection.columns
-    return reading | {"drop": [pattern for pattern in selection.drop if ANY in pattern]}
+    columns = Settings.parse(settings).selection.columns
+    is_a_kind_of_value = all(set(words(name)) <= KIND_WORDS | FILLERS for name in columns)
+    names = [*dataset.ids.tolist(), *dataset.recipe.columns.tolist()]
+    is_long_form = len(columns) == 3 and not any(matches(names, columns))
+    return reading | {"columns": columns if is_a_kind_of_value or is_long_form else None}
 
 
 def _summarised(partition: np.ndarray) -> np.ndarray:

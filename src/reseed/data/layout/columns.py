@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from reseed.data.layout.cells import DATE, DRESSED_NUMBER, Grid, stray_word
+from reseed.data.layout.cells import DATE, NUMBER_WITH_UNIT, Grid, stray_word
 from reseed.data.layout.roles import FEATURE_WORDS, Role, role, words
 from reseed.data.names import choose, folded
 from reseed.data.options import Options
-from reseed.data.table import listing
+from reseed.data.table import are_counted, listing
 from reseed.errors import ReseedError
 
 R_ROW_NAMES = re.compile(r"X(\.\d+)?|\.\.\.\d+")  # what R calls them once it has read them back
@@ -74,7 +74,7 @@ class Columns:
         def merit(i: int) -> tuple[float, ...]:
             known = len(self.options.features.intersection(self.grid.texts[i]))
             is_gene = self.roles[i] is Role.GENE and self.leads(i)
-            is_counted = _count_rows(self.grid.texts[i])
+            is_counted = are_counted(self.grid.texts[i])
             return known, self.asked_for[i], not self.is_category(i), is_gene, not is_counted, -i
 
         return max(self.naming, key=merit, default=None)
@@ -124,17 +124,17 @@ class Columns:
         return mask
 
     def _label(self) -> int | None:
-        label = self.options.label or "label"
-        if self.options.transpose or folded(label) not in map(folded, self.names):
+        label = self.options.label_name
+        if self.options.transpose or label not in map(folded, self.names):
             return None
-        return choose(self.names, label, "column", "data.label")
+        return choose(self.names, self.options.label or label, "column", "data.label")
 
     def _is_text(self, column: int) -> bool:
         """Mostly words, which are not numbers with a unit."""
         word = self.grid.first_words[column].text
         n_numbers = np.count_nonzero(~np.isnan(self.grid.values[:, column]))
-        is_dressed = DRESSED_NUMBER.fullmatch(word) and not DATE.fullmatch(word)
-        return n_numbers < self.grid.word_counts[column] and not is_dressed
+        has_unit = NUMBER_WITH_UNIT.fullmatch(word) and not DATE.fullmatch(word)
+        return n_numbers < self.grid.word_counts[column] and not has_unit
 
     def _annotations(self) -> np.ndarray:
         values, first_cells = self.grid.values, self.grid.texts[0]
@@ -151,16 +151,12 @@ class Columns:
             padded = any(cell[0] == "0" and len(cell) > 1 for cell in first_cells)  # as 007 is
             many = len(first_cells) >= MIN_COUNTED_ROWS
             of_features = set(words(self.names[0]) or "?") <= FEATURE_WORDS and self.is_distinct(0)
-            found[0] |= padded or (many and (_count_rows(first_cells) or of_features))
+            found[0] |= padded or (many and (are_counted(first_cells) or of_features))
         return found
 
 
 def titles_of(names: list[str]) -> list[str]:
     return [name or f"column {i + 1}" for i, name in enumerate(names)]
-
-
-def _count_rows(cells: list[str]) -> bool:
-    return any(all(cell == str(i) for i, cell in enumerate(cells, start)) for start in (0, 1))
 
 
 def _rises(values: np.ndarray) -> bool:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reseed.data.layout.cells import DRESSED_NUMBER, NUMERIC, is_word
+from reseed.data.layout.cells import NUMBER_WITH_UNIT, NUMERIC, is_word
+from reseed.data.layout.known_names import are_a_scale
 from reseed.data.layout.roles import role
 from reseed.data.names import folded
 from reseed.data.options import Options
@@ -45,7 +46,7 @@ def find_header(rows: Rows, options: Options) -> Header:
     below = [row + [""] * (len(names) - len(row)) for row in rows[top + 1 :]]
     of_text = _rows_of_text(names, below)
     body, above = top + 1 + len(of_text), rows[:top]
-    label = folded(options.label or "label")
+    label = options.label_name
     unused = [row for row in of_text if folded(row[0]) != label]
     if _needs_second_row(names, below[-1]):
         if unused:
@@ -123,7 +124,7 @@ def _rows_of_text(names: list[str], below: Rows) -> Rows:
 
     def is_text(row: list[str]) -> bool:
         cells = [row[i] for i in numeric]
-        n_words = sum(is_word(cell) and not DRESSED_NUMBER.fullmatch(cell) for cell in cells)
+        n_words = sum(is_word(cell) and not NUMBER_WITH_UNIT.fullmatch(cell) for cell in cells)
         n_numbers = sum(1 for cell in cells if NUMERIC.fullmatch(cell))
         return n_words >= (2 if row[0] else 1) and n_words >= 4 * n_numbers
 
@@ -199,7 +200,7 @@ def _is_data(row: list[str], below: Rows, label: str | None) -> bool:
 def _may_be_names(row: list[str], below: Rows) -> bool:
     """Years or wavelengths rise along a header. A word that is like those below is a value."""
     if not (words := {i: cell for i, cell in enumerate(row) if is_word(cell)}):
-        return len(row) > 3 and _is_scale(row)
+        return len(row) > 3 and are_a_scale(row)
     if any(not set(words.values()).isdisjoint(other) for other in below):
         return False
     numbers = [cell for i, cell in enumerate(row) if i not in words]
@@ -208,18 +209,12 @@ def _may_be_names(row: list[str], below: Rows) -> bool:
     # Symbols share no stem, but are in capitals or have a digit, as few headers do.
     are_symbols = all(re.search(r"\d|^[^a-z]{3,}$", word) for word in words.values())
     are_names = len(set(numbers)) == len(numbers)
-    return are_names and not are_alike and (not are_symbols or _is_scale(numbers))
+    return are_names and not are_alike and (not are_symbols or are_a_scale(numbers))
 
 
 def _stem(name: str) -> str:
     return re.sub(r"\d+", "0", name)
 
 
-def _is_scale(cells: list[str]) -> bool:
-    if len(cells) < 2 or not all(re.fullmatch(r"\d+(\.\d+)?", cell) for cell in cells):
-        return False
-    return set(np.sign(np.diff(np.array(cells, float)))) in ({1}, {-1} if len(cells) > 4 else {1})
-
-
 def _is_long_scale(row: list[str], following: list[str]) -> bool:
-    return len(row) > LONG_SCALE and _is_scale(row[1:]) and not _is_scale(following[1:])
+    return len(row) > LONG_SCALE and are_a_scale(row[1:]) and not are_a_scale(following[1:])

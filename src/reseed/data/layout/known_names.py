@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 from reseed.data.layout.roles import FEATURE_WORDS, MEASURE_WORDS, words
 
@@ -33,6 +34,14 @@ def are_features(names: Sequence[str]) -> bool:
     known = {name for name in names if GENE_FAMILY.fullmatch(name)}
     families = {re.sub(r"[\d-].*", "", name.upper()) for name in known}
     return mostly(FEATURE, names) or (len(families) >= 3 and len(known) >= len(names) / 200)
+
+
+def are_a_scale(names: Sequence[str]) -> bool:
+    """As years and wavelengths are. It takes more of them to show one that falls."""
+    if len(names) < 2 or not all(re.fullmatch(r"\d+(\.\d+)?", name) for name in names):
+        return False
+    steps = [float(after) - float(before) for before, after in pairwise(names)]
+    return min(steps) > 0 or (max(steps) < 0 and len(steps) > 3)
 
 
 def are_serial(names: list[str]) -> bool:

@@ -27,7 +27,7 @@ def pivoted(columns: Columns) -> Table | None:
     if len(named) != 3 or columns.chosen.sum() != 3 or columns.is_text[named[2]]:
         return None
     *keys, measured = named
-    if not all(key in columns.grid.texts and not columns.is_distinct(key) for key in keys[:1]):
+    if columns.is_distinct(keys[0]):
         return None
     samples, features = (_Key(columns, key) for key in keys)
     is_filled = 2 * len(samples.codes) >= len(samples.names) * len(features.names)
@@ -36,7 +36,7 @@ def pivoted(columns: Columns) -> Table | None:
         is_named and (columns.is_text[keys[1]] or (is_filled and _are_unique(samples, features)))
     ):
         return None
-    if samples.sampleness < features.sampleness:
+    if samples.names_samples < features.names_samples:
         samples, features = features, samples
     columns.require_numbers(np.arange(len(columns.titles)) == measured)
     table = _pivot(samples, features, columns.grid.values[:, measured])
@@ -45,6 +45,8 @@ def pivoted(columns: Columns) -> Table | None:
         f"{features.title!r} and values from {columns.titles[measured]!r}."
     )
     _annotate(table, columns, samples)
+    if columns.options.transpose:
+        table.turn()
     return table
 
 
@@ -63,7 +65,7 @@ def refuse_unless_wide(columns: Columns) -> None:
         return
     keys = [key for i in repeating[:MOST_KEYS] if (key := _Key(columns, i)).repeats]
     for samples, features in sorted(permutations(keys, 2), key=_plausibility, reverse=True):
-        by_names = samples.sampleness > 0 > features.sampleness and _cross(samples, features)
+        by_names = samples.names_samples > 0 > features.names_samples and _cross(samples, features)
         if (by_names and values) or (len(measured) == 1 and _are_unique(samples, features)):
             keys_named = [samples.title, features.title]
             readings = {
@@ -90,7 +92,7 @@ class _Key:
         self.names = np.array(list(places))
         own = set(words(self.title))
         is_id = columns.roles[column] is Role.ID or own & SAMPLE_WORDS
-        self.sampleness = -1 if own & FEATURE_WORDS else int(bool(is_id))
+        self.names_samples = -1 if own & FEATURE_WORDS else int(bool(is_id))
 
     @property
     def repeats(self) -> bool:
@@ -98,7 +100,7 @@ class _Key:
 
 
 def _plausibility(pair: tuple[_Key, _Key]) -> int:
-    return pair[0].sampleness - pair[1].sampleness
+    return pair[0].names_samples - pair[1].names_samples
 
 
 def _pairs(samples: _Key, features: _Key) -> np.ndarray:

@@ -4,7 +4,6 @@ Labels and well-known kinds of name settle it. Weaker clues turn a table only if
 agree, and one alone is put to the user.
 """
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from reseed.data.layout.columns import Columns
 from reseed.data.layout.known_names import (
     ENOUGH_NAMES,
     SAMPLE,
+    are_a_scale,
     are_features,
     are_replicates,
     are_serial,
@@ -30,7 +30,7 @@ from reseed.data.layout.roles import (
     describes_features,
     words,
 )
-from reseed.data.table import listing
+from reseed.data.table import are_counted, listing
 from reseed.errors import Unclear
 
 LEAST_ROWS, MANY_ROWS = 10, 200
@@ -112,7 +112,9 @@ def _clues(columns: Columns) -> list[Clue]:
     titles = columns.titles
     may_be_samples = [i for i in np.flatnonzero(columns.numeric) if not _is_described(titles[i])]
     rows = columns.row_names(column := columns.of_feature_names)[:ENOUGH_NAMES]
-    if len(may_be_samples) < 2 or mostly(DATE, rows) or _are_a_scale(columns):
+    numeric = columns.titles_in(columns.numeric)
+    is_profile = are_a_scale(numeric) and not are_counted(numeric)  # as a spectrum is
+    if len(may_be_samples) < 2 or mostly(DATE, rows) or is_profile:
         return []
     cells, sampled = ranks.excerpt(columns.grid.values, np.array(may_be_samples))
     alike = ~ranks.likeness(cells).unlike
@@ -155,12 +157,3 @@ def _about_features(columns: Columns, naming: int | None) -> list[Clue]:
     if naming is not None and is_header and FEATURE_WORDS & {*words(columns.titles[naming])}:
         found.insert(0, columns.titles[naming])
     return [Clue(f"its column {title!r} describes features") for title in found[:1]]
-
-
-def _are_a_scale(columns: Columns) -> bool:
-    """Wavelengths or years, along which each row is one profile."""
-    header = columns.titles_in(columns.numeric)
-    if not all(re.fullmatch(r"\d+(\.\d+)?", title) for title in header):
-        return False
-    numbers = np.array(header, float)
-    return numbers.min() > 1 and len(set(np.sign(np.diff(numbers)))) == 1

@@ -50,6 +50,7 @@ MEASURE_WORDS = _words(
     "maxlfq ibaq spectral area height signal expression value beta npx cq ct concentration "
     "peptides coverage pval detection ratio"
 )
+KIND_WORDS = MEASURE_WORDS | {"total", "unique", "razor", "mean", "avg", "sequence", "ms"}
 # Beside samples in columns, these describe the features.
 ANNOTATION_WORDS = _words(
     "chr chrom chromosome seqnames start end stop length len strand width position pos coordinate "

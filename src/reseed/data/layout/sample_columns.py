@@ -16,6 +16,7 @@ from reseed.data.layout.columns import Columns
 from reseed.data.layout.known_names import SAMPLE
 from reseed.data.layout.roles import (
     ANNOTATION_WORDS,
+    KIND_WORDS,
     MEASURE_WORDS,
     describes_features,
     is_only_a_measure,
@@ -26,7 +27,6 @@ from reseed.data.table import listing
 from reseed.errors import ReseedError, Unclear
 
 MOST_READINGS = 8
-KIND_WORDS = MEASURE_WORDS | {"total", "unique", "razor", "mean", "avg", "sequence", "ms"}
 AS_SAMPLES = {"each row is a sample, and these columns are its features": {"transpose": False}}
 
 
@@ -115,7 +115,7 @@ def _require_one_measure(columns: Columns, families: list[list[str]], titles: li
         }
         raise Unclear(
             f"It has {len(groups)} kinds of value for each sample. Choose one.",
-            readings | {"every column is a sample of its own": {"columns": [ANY]}},
+            readings | {"they are all separate samples": {"columns": [ANY]}},
         )
 
 
@@ -135,14 +135,14 @@ def _doubts(
     spelled = {i: words(columns.titles[i]) for i in examined.tolist()}
     usage = Counter(word for own in spelled.values() for word in set(own))
     rare = {word for word in ANNOTATION_WORDS if 2 * usage[word] <= len(spelled)}
-    kin = _Kin(columns, spelled, set(examined[values.unlike].tolist()))
+    namesakes = _Namesakes(columns, spelled, set(examined[values.unlike].tolist()))
     family = set(max(families.values(), key=len, default=()))
     block = _longest_run(examined[columns.numeric[examined]], columns)
     doubts = {}
     for i, is_alike in zip(spelled, values.alike, strict=True):
-        is_apart = i not in block and not kin.has_any_in(i, block)
+        is_apart = i not in block and not namesakes.has_any_in(i, block)
         by_name = _is_annotation(columns.titles[i], rare)
-        by_values = i in kin.unlike if by_name else kin.is_unlike(i)
+        by_values = i in namesakes.unlike if by_name else namesakes.is_unlike(i)
         strong = [
             *["its name is that of an annotation"] * by_name,
             *["its values are unlike the others'"] * by_values,
@@ -170,8 +170,8 @@ def _longest_run(examined: np.ndarray, columns: Columns) -> set[int]:
     return set(examined[runs == np.flatnonzero(sizes == sizes.max())[-1]].tolist())
 
 
-class _Kin:
-    """Columns whose names begin or end alike. A failed sample has kin, and a length has none."""
+class _Namesakes:
+    """Columns whose names begin or end alike. A failed sample has some, and a length has none."""
 
     def __init__(self, columns: Columns, spelled: dict[int, list[str]], unlike: set[int]) -> None:
         self.spelled, self.unlike = spelled, unlike
@@ -185,7 +185,7 @@ class _Kin:
         return any(not self.holders[mark].isdisjoint(others) for mark in self.marks[column])
 
     def is_unlike(self, column: int) -> bool:
-        """Unless ordinary kin vouch for it. They cannot if all that end in `_z` are unlike."""
+        """Unless ordinary namesakes vouch for it. They cannot if all that end in `_z` are unlike."""
         if column not in self.unlike:
             return False
         groups = [own for mark in self.marks[column] if len(own := self.holders[mark]) > 1]
@@ -210,6 +210,6 @@ def _question(columns: Columns, reasons: dict[int, str]) -> Unclear:
         f"The column {titles[0]!r} may not be a sample, since {reasons[first]}{more}.",
         {
             "these are not samples" if others else "it is not a sample": {"drop": drop},
-            "every column of numbers is a sample": {"columns": [ANY]},
+            "they are samples" if others else "it is a sample": {"columns": [ANY]},
         },
     )

@@ -44,8 +44,8 @@ def read_grid(
     ]
     cells = (cell for row in first_rows for cell in compress(row, measured))
     decimal_comma = uses_decimal_comma(cells, expect_decimal_comma)
-    label = options.label or "label"
-    in_a_column = options.transpose is False or folded(label) in map(folded, names)
+    label = options.label_name
+    in_a_column = options.transpose is False or label in map(folded, names)
     body = blocks(header.body, len(names), _extent_of_numbers(first_rows, len(names)))
     grid = parse_blocks(body, as_text, decimal_comma, None if in_a_column else label)
     table = as_table(Columns(names, grid, options), header.rows_of_text)
@@ -61,7 +61,7 @@ def as_table(columns: Columns, rows_of_text: Iterable[list[str]] = ()) -> Table:
         return table
     long_form.refuse_unless_wide(columns)
     rows_of_text = [*rows_of_text, *columns.grid.label_row.values()]
-    label = folded(options.label or "label")
+    label = options.label_name
     has_label_row = any(folded(row[0]) == label for row in rows_of_text)
     if columns.label is not None or options.transpose is False:
         turned, why = False, None
@@ -87,10 +87,8 @@ def _by_rows(columns: Columns) -> Table:
     if columns.label is not None:
         table.labels = np.array(grid.texts[columns.label])
         table.label_note = f"Labels come from the column {columns.names[columns.label]!r}."
-    for i in np.flatnonzero(~used).tolist():
-        if i not in (naming, columns.label) and (i in grid.texts or not grid.word_counts[i]):
-            cells = np.array(grid.texts[i]) if i in grid.texts else grid.values[:, i].copy()
-            table.annotations[columns.titles[i]] = cells
+    described = (i for i in sorted(grid.texts) if not used[i] and i not in (naming, columns.label))
+    table.annotations = {columns.titles[i]: np.array(grid.texts[i]) for i in described}
     table.keep(_all_but_a_total(table, columns), used)
     return table
 
@@ -112,7 +110,7 @@ def _by_columns(columns: Columns, rows_of_text: list[list[str]]) -> Table:
     table.turn()
     described = {row[0]: np.array(row)[used] for row in rows_of_text if row[0]}
     table.annotations = {name: cells for name, cells in described.items() if len(set(cells)) > 1}
-    label = folded(columns.options.label or "label")
+    label = columns.options.label_name
     for name, cells in described.items():
         if folded(name) == label:
             table.labels = table.annotations.pop(name, cells)

@@ -6,7 +6,7 @@ import numpy as np
 
 from reseed.data.layout.cells import parse_blocks, stray_word
 from reseed.data.options import Options
-from reseed.data.readers.matrices import finished
+from reseed.data.readers.matrices import by_samples
 from reseed.data.readers.records import Record, blocks
 from reseed.data.table import Table
 from reseed.errors import ReseedError
@@ -45,4 +45,6 @@ def annotated_matrix(
     table.keep(features=is_sample)
     size = len(table.features)
     described = {name: np.array((own + [""] * size)[:size]) for name, own in annotations.items()}
-    return finished(table, options, {}, described, features_in_rows=True, kind="sample annotation")
+    return by_samples(
+        table, options, {}, described, features_in_rows=True, kind="sample annotation"
+    )

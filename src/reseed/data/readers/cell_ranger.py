@@ -7,7 +7,7 @@ from scipy import sparse
 
 from reseed.data.options import Options
 from reseed.data.readers.file import DataFile, parsing
-from reseed.data.readers.matrices import chosen_layer, decoded, finished, keep_genes
+from reseed.data.readers.matrices import by_samples, chosen_layer, decoded, keep_genes
 from reseed.data.table import Table
 from reseed.errors import ReseedError
 
@@ -28,7 +28,7 @@ def read(file: DataFile, options: Options) -> Table:
                 "It is neither a Cell Ranger matrix nor AnnData. Save it as .h5ad, or as text."
             )
         table = chosen_layer(groups, options.layer, usual="matrix" if len(groups) > 1 else None)
-    return finished(table, options, features_in_rows=True)
+    return by_samples(table, options, features_in_rows=True)
 
 
 def _table(group: h5py.Group, options: Options) -> Table:

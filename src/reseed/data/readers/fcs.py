@@ -7,11 +7,11 @@ from collections import Counter
 import numpy as np
 from flowio import FlowData
 
-from reseed.data.cytometry import is_transformed
 from reseed.data.options import Options
 from reseed.data.readers.file import DataFile, parsing
-from reseed.data.readers.matrices import finished
+from reseed.data.readers.matrices import by_samples
 from reseed.data.table import Table, listing
+from reseed.data.variability import are_logged
 from reseed.errors import ReseedError
 
 SPILLOVER_KEYS = ("spillover", "spill")
@@ -29,7 +29,7 @@ def read(file: DataFile, options: Options) -> Table:
         raise ReseedError("It has no spillover matrix. Leave out data.compensate.")
     if spillover is not None and options.compensate is not False:
         _compensate(table, *spillover, is_asked=bool(options.compensate))
-    return finished(table, options)
+    return by_samples(table, options)
 
 
 def _names(channels: list[str], markers: list[str]) -> np.ndarray:
@@ -57,7 +57,7 @@ def _spillover(text: dict[str, str], channels: list[str]) -> tuple[list[int], np
 def _compensate(table: Table, channels: list[int], spillover: np.ndarray, is_asked: bool) -> None:
     if np.array_equal(spillover, np.eye(len(channels))):
         return
-    if not is_asked and is_transformed(table.values[:, channels]):
+    if not is_asked and are_logged(table.values[:, channels]):
         table.notes.append("Its values are transformed already, so they are not compensated.")
         return
     try:

@@ -110,8 +110,9 @@ class DataFile:
         try:
             yield
         except ReseedError as error:
-            if not error.args[0].startswith("Cannot read"):  # one of a folder's files
+            if not hasattr(error, "file"):  # or it names one of this folder's files already
                 error.args = (f"Cannot read {self.path}. {error.args[0]}", *error.args[1:])
+                vars(error)["file"] = self.path
             raise
         except FileNotFoundError:
             near = did_you_mean(self.path.name, (file.name for file in self.path.parent.glob("*")))

@@ -1,9 +1,9 @@
 """A folder as one cohort: FCS files, 10x matrices, or a file of counts for each sample."""
 
 import re
+import zlib
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -25,6 +25,7 @@ from reseed.errors import ReseedError, Unclear
 
 OF_MANY_SAMPLES = (".fcs", ".mtx", ".h5")
 NO_SAMPLE = re.compile(r"readme|manifest|annotations|metadata|sample.?sheet", re.IGNORECASE)
+RAW_MATRIX = re.compile(r"raw_(feature|gene)_bc_matri")
 COUNTS = {"count", "counts", "reads", "unstranded"}
 RESCALED = {"tpm", "fpkm", "million", "normalized"}
 FIRST_LINES = 30
@@ -32,28 +33,30 @@ FIRST_LINES = 30
 
 def members(folder: DataFile) -> list[DataFile]:
     """Logs and summaries lie beside the data, so of text files only the bulkiest kind is taken."""
-    by_ending = defaultdict(list)
+    by_kind = defaultdict(list)
     for path in folder.parts:
         if ending(path) in OF_MANY_SAMPLES or _lists_values(path):
-            by_ending[ending(path)].append(path)
-    if not by_ending:
+            by_kind[READERS.get(ending(path), ending(path))].append(path)
+    if not by_kind:
         raise ReseedError(
-            "It is a folder with no 10x matrix, no FCS files and no file of counts for each "
-            "sample. Set data.path to a file in it."
+            "It has no 10x matrix, no FCS files and no file of counts for each sample. Set "
+            "data.path to one file."
         )
+    kinds = [kind for kind in ("fcs", "tenx") if kind in by_kind][:1]
     # kallisto writes an .h5 beside each table.
-    kinds = [kind for kind in (".fcs", ".mtx") if kind in by_ending][:1]
-    kinds = kinds or [kind for kind in by_ending if kind != ".h5"] or [".h5"]
-    paths = max(
-        map(by_ending.__getitem__, kinds), key=lambda own: sum(p.stat().st_size for p in own)
-    )
-    return [DataFile(path) for path in paths]
+    kinds = kinds or [kind for kind in by_kind if kind != "cell_ranger"] or ["cell_ranger"]
+    paths = max(map(by_kind.__getitem__, kinds), key=lambda own: sum(p.stat().st_size for p in own))
+    # Cell Ranger writes each matrix twice, and the raw one has the empty droplets too.
+    cells = [path for path in paths if not RAW_MATRIX.search(str(path.relative_to(folder.folder)))]
+    return [DataFile(path) for path in cells or paths]
 
 
 def read(folder: DataFile, options: Options) -> Table:
     if len(files := members(folder)) == 1:
         table = files[0].read(options)
-        table.notes.insert(0, f"The folder's one table is read: {files[0].path.name}.")
+        table.notes.insert(
+            0, f"The folder's one table is read: {files[0].path.relative_to(folder.folder)}."
+        )
         return table
     names = _sample_names([file.path.relative_to(folder.folder) for file in files])
     if has_many := ending(files[0].path) in OF_MANY_SAMPLES:
@@ -74,6 +77,9 @@ def read(folder: DataFile, options: Options) -> Table:
         f"{len(files):,} files are read as one: {listing(names, 4)}.",
         *tables[0].notes,
     ]
+    used = {part for file in files for part in file.parts}
+    if unused := dict.fromkeys(path.name for path in folder.parts if path not in used):
+        table.notes.append(f"Other files are passed over: {listing(list(unused))}.")
     label_by_annotation(table, options.label, "annotation")
     return table
 
@@ -82,13 +88,18 @@ def _lists_values(path: Path) -> bool:
     """Whether its lines each start with a name of their own, and have a number."""
     if READERS.get(ending(path), "text") != "text" or NO_SAMPLE.match(path.name):
         return False
-    rows: list[list[str]] = []
-    with suppress(ReseedError, OSError, EOFError), lines(DataFile(path)) as text:
-        rows = [re.split(r"[\t,;]", line.strip()) for line in islice(text, FIRST_LINES)]
+    try:
+        with lines(DataFile(path)) as text:
+            rows = [re.split(r"[\t,;]", line.strip()) for line in islice(text, FIRST_LINES)]
+    except ReseedError:  # it is not text
+        return False
+    except (OSError, EOFError, zlib.error):
+        rows = []
+    if not rows:  # it may be a sample that failed, which must not vanish unremarked
+        return ending(path) in READERS or ending(path) in (".sf", ".results", ".counts")
     rows = [row for row in rows[len(rows) // 2 :] if row != [""]]
-    is_listed = [any(map(NUMERIC.fullmatch, row[1:])) and '":' not in row[0] for row in rows]
-    # An empty file may be a sample that failed, which must not vanish unremarked.
-    return path.stat().st_size == 0 or (len({row[0] for row in rows}) > 1 and all(is_listed))
+    listed = sum(any(map(NUMERIC.fullmatch, row[1:])) and '":' not in row[0] for row in rows)
+    return 2 * len({row[0] for row in rows}) > len(rows) > 1 and 2 * listed > len(rows)
 
 
 def _one_sample(file: DataFile, options: Options) -> Table:
@@ -105,7 +116,7 @@ def _one_sample(file: DataFile, options: Options) -> Table:
         )
     kind = (counted or kinds)[0]
     table.keep(samples=table.ids == kind)
-    table.notes = [note for note in table.notes if note.startswith("Rows that")]
+    table.notes = []  # they are about this file's layout
     if len(kinds) > 1:
         others = listing([own for own in kinds if own != kind])
         table.notes.append(

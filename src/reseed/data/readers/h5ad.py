@@ -17,7 +17,7 @@ from reseed.data.labels import as_text
 from reseed.data.options import Options
 from reseed.data.readers.file import DataFile, parsing
 from reseed.data.readers.formats import ending
-from reseed.data.readers.matrices import annotations_of, chosen_layer, finished
+from reseed.data.readers.matrices import annotations_of, by_samples, chosen_layer
 from reseed.data.table import Table, numbered, require_room
 from reseed.errors import ReseedError
 
@@ -44,7 +44,7 @@ def as_table(data: Any, options: Options) -> Table:
     of_columns = (
         annotations_of(var) if options.transpose and len(var) == len(table.features) else {}
     )
-    return finished(table, options, annotations_of(obs), of_columns, kind="obs column")
+    return by_samples(table, options, annotations_of(obs), of_columns, kind="obs column")
 
 
 @contextmanager

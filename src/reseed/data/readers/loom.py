@@ -8,7 +8,7 @@ from scipy import sparse
 
 from reseed.data.options import Options
 from reseed.data.readers.file import DataFile, parsing
-from reseed.data.readers.matrices import Annotations, chosen_layer, decoded, finished
+from reseed.data.readers.matrices import Annotations, by_samples, chosen_layer, decoded
 from reseed.data.table import Table, require_room
 
 GENE_NAMES = ("Gene", "var_names", "gene_names", "Accession", "_index", "id")
@@ -23,7 +23,7 @@ def read(file: DataFile, options: Options) -> Table:
         genes, cells = (_attributes(stored[side]) for side in ("row_attrs", "col_attrs"))
     table.ids = _names(genes, GENE_NAMES, table.ids)
     table.features = _names(cells, CELL_NAMES, table.features)
-    return finished(table, options, genes, cells, features_in_rows=True, kind="attribute")
+    return by_samples(table, options, genes, cells, features_in_rows=True, kind="attribute")
 
 
 def _table(layer: h5py.Dataset) -> Table:

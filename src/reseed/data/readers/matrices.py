@@ -34,7 +34,7 @@ def chosen_layer(
     return table
 
 
-def finished(
+def by_samples(
     table: Table,
     options: Options,
     of_rows: Annotations | None = None,
@@ -74,9 +74,12 @@ def select(table: Table, selection: Selection) -> None:
 
 def keep_genes(table: Table, kinds: np.ndarray, options: Options) -> None:
     """Of 10x features, which are in rows. `data.columns` may choose antibodies or peaks."""
-    others = sorted(set(kinds.tolist()) - {GENES})
-    if others and GENES in kinds and not options.selection.columns:
-        table.keep(samples=kinds == GENES)
+    names = table.ids.tolist()
+    wanted = options.selection.within(names)
+    kept = (kinds == GENES) | [name in options.features for name in names]
+    kept |= bool(wanted.columns) & wanted.chosen(names)
+    if GENES in kinds and (others := sorted(set(kinds[~kept].tolist()))):
+        table.keep(samples=kept)
         table.notes.append(f"Features that are not genes are left out: {listing(others)}.")
 
 

@@ -7,7 +7,7 @@ from numpy.lib import format as npy
 
 from reseed.data.options import Options
 from reseed.data.readers.file import DataFile, parsing
-from reseed.data.readers.matrices import finished
+from reseed.data.readers.matrices import by_samples
 from reseed.data.table import Table, require_room
 from reseed.errors import ReseedError
 
@@ -17,7 +17,7 @@ def read(file: DataFile, options: Options) -> Table:
         raise ReseedError("It holds no labels. Give data.label_file, or save an .npz with a `y`.")
     with file.open() as stream:
         table = Table.of_matrix(read_array(stream, "The array"), "The array")
-    return finished(table, options)
+    return by_samples(table, options)
 
 
 def read_array(stream: IO[bytes], what: str) -> np.ndarray:

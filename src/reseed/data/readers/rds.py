@@ -21,7 +21,7 @@ from reseed.data.layout.known_names import are_features
 from reseed.data.layout.tables import as_table
 from reseed.data.options import Options
 from reseed.data.readers.file import DataFile, parsing
-from reseed.data.readers.matrices import annotations_of, chosen_layer, finished
+from reseed.data.readers.matrices import annotations_of, by_samples, chosen_layer
 from reseed.data.readers.parquet import from_frame
 from reseed.data.table import Table, are_numbered
 from reseed.errors import ReseedError
@@ -77,7 +77,7 @@ def _plain(stored: Any, options: Options) -> Table:
         if options.transpose is None:
             side = "Columns" if turned else "Rows"
             table.notes.append(f"{side} are taken as samples. data.transpose overrules.")
-        return finished(table, options, features_in_rows=turned)
+        return by_samples(table, options, features_in_rows=turned)
     values = np.column_stack([np.full(len(table.ids), np.nan), table.values])
     grid = Grid(values, {0: table.ids.tolist()}, np.zeros(values.shape[1], int), {})
     return as_table(Columns(["", *table.features.tolist()], grid, options))
@@ -96,7 +96,9 @@ def _seurat(slots: dict[str, Any], options: Options) -> Table:
     table = chosen_layer(layers, options.layer)
     cells = cells.assign(ident=slots["active.ident"]).loc[table.features]
     annotations = annotations_of(cells)
-    return finished(table, options, {}, annotations, features_in_rows=True, kind="meta.data column")
+    return by_samples(
+        table, options, {}, annotations, features_in_rows=True, kind="meta.data column"
+    )
 
 
 def _layers_of(assay: dict[str, Any]) -> Layers:
@@ -150,7 +152,7 @@ def _summarized_experiment(slots: dict[str, Any], options: Options) -> Table:
     columns = dict(samples["listData"] or {})
     plain = {name: own for name, own in columns.items() if np.shape(own) == table.features.shape}
     annotations = annotations_of(pd.DataFrame(plain))
-    return finished(table, options, {}, annotations, features_in_rows=True, kind="colData column")
+    return by_samples(table, options, {}, annotations, features_in_rows=True, kind="colData column")
 
 
 def _is_matrix(stored: Any) -> bool:

@@ -6,7 +6,7 @@ from scipy.io import mmread
 from reseed.data.options import Options
 from reseed.data.readers.file import DataFile, parsing
 from reseed.data.readers.formats import ending, names_beside
-from reseed.data.readers.matrices import GENES, finished, keep_genes
+from reseed.data.readers.matrices import GENES, by_samples, keep_genes
 from reseed.data.readers.records import records
 from reseed.data.readers.text import lines
 from reseed.data.table import Table
@@ -49,7 +49,7 @@ def read(file: DataFile, options: Options) -> Table:
     keep_genes(table, np.array([gene[2] if len(gene) > 2 else GENES for gene in genes]), options)
     if cells_in_rows:
         table.turn()
-    return finished(table, options, features_in_rows=not cells_in_rows)
+    return by_samples(table, options, features_in_rows=not cells_in_rows)
 
 
 def _rows(file: DataFile) -> list[list[str]]:

@@ -10,7 +10,7 @@ from reseed.data import cytometry
 from reseed.data.layout.known_names import are_features
 from reseed.data.settings import AUTO, CYTOMETRY, SINGLE_CELL
 from reseed.data.table import Table
-from reseed.data.variability import LARGEST_LOG
+from reseed.data.variability import are_logged
 from reseed.errors import Unclear
 
 MOST_CELLS = 1_000_000  # that are looked at
@@ -26,7 +26,7 @@ class Values(Enum):
     OTHER = "of no known kind"
 
 
-def suited_filling(table: Table, asked: str) -> str:
+def settled_filling(table: Table, asked: str) -> str:
     """The median stands in for a value that is unknown, but many tables leave a zero blank."""
     if asked != AUTO or table.is_sparse:
         return "median" if asked == AUTO else asked
@@ -46,7 +46,7 @@ def suited_filling(table: Table, asked: str) -> str:
     return "median"
 
 
-def suited_steps(
+def settled_steps(
     table: Table, asked: Mapping[str, Any], assay: str | None, columns: np.ndarray
 ) -> dict[str, Any]:
     """The table is clean, and gets a note on each decision. `columns` are as they were read."""
@@ -66,7 +66,12 @@ def suited_steps(
             "Warning: the values seem to be logged already, since they are small and not whole "
             "numbers. They are logged again, as data.log=true asks."
         )
-    return {key: steps[key] if value == AUTO else value for key, value in asked.items()}
+    settled = {key: steps[key] if value == AUTO else value for key, value in asked.items()}
+    # Dispersion takes counts that are logged, and not changed further.
+    is_logged = settled["log"] or values is Values.LOGGED
+    if asked["top_by"] == AUTO and (settled["standardize_samples"] or not is_logged):
+        settled["top_by"] = "variance"
+    return settled
 
 
 def _for_cytometry(
@@ -74,7 +79,7 @@ def _for_cytometry(
 ) -> dict[str, Any]:
     if asked["arcsinh"] != AUTO or asked["log"] is True:
         return {}
-    if cytometry.is_transformed(cells):
+    if are_logged(cells):
         table.notes.append("The values are transformed already, so arcsinh is not applied.")
         return {}
     cofactor = cytometry.cofactor(columns, cells)
@@ -128,13 +133,13 @@ def _kind(cells: np.ndarray) -> Values:
     if np.nanmin(cells) < 0:
         return Values.CENTRED
     largest = positive.max()
+    if are_logged(positive):
+        return Values.LOGGED if largest > 1 else Values.OTHER
     if np.mean(positive % 1 == 0) > 0.5:  # estimated counts are mostly whole too
         # Ratings, genotypes and pixels have a ceiling, near which many of them lie.
         least = 2 if 2 * positive.size < cells.size else 5
         has_tail = largest > least and np.mean(positive > largest / 2) < 0.15
         return Values.COUNTS if has_tail else Values.OTHER
-    if largest <= LARGEST_LOG:
-        return Values.LOGGED if largest > 1 else Values.OTHER
     typical, high = np.quantile(positive, [0.5, 0.999])
     return Values.AMOUNTS if high > 20 * typical else Values.OTHER
 

@@ -26,13 +26,14 @@ SINGLE_CELL = {"assay": "single_cell"}
         (COUNTS, {"normalize": False}, np.log2(COUNTS + 1), "are counts"),
         (1e6 * COUNTS / TOTALS, {}, np.log2(1e6 * COUNTS / TOTALS + 1), "orders of magnitude"),
         (LOGGED, {}, LOGGED, ""),
+        (np.log2(COUNTS // 4 + 1), SINGLE_CELL, np.log2(COUNTS // 4 + 1), "logged already"),
         (COUNTS, SINGLE_CELL, LOGGED / np.log(2), ""),
         (np.expm1(LOGGED), SINGLE_CELL, LOGGED / np.log(2), ""),
         (LOGGED, SINGLE_CELL, LOGGED, "logged already"),
         (LOGGED - 1, SINGLE_CELL, LOGGED - 1, "partly negative"),
         (LOGGED, SINGLE_CELL | {"log": True}, np.log2(LOGGED + 1), "logged again"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_counts_are_logged_once(read_arrays, values, settings, expected, note):
     data = read_arrays({"X": values}, **settings)
@@ -63,6 +64,7 @@ def test_variable_genes_are_chosen_allowing_for_the_mean(read_arrays):
         return np.isin(markers, kept.astype(int)).sum()
 
     assert found() >= 28
+    assert found(standardize_samples=True) == found(standardize_samples=True, top_by="variance")
     assert found(top_by="variance") < 20
 
 
