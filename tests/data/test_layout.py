@@ -50,10 +50,10 @@ def test_a_category_names_no_rows(read):
 @pytest.mark.parametrize(
     ("frame", "reason"),
     [
-        (table(LEVELS, COMPOUNDS, TISSUES, ""), "a level of its own"),
+        (table(LEVELS, COMPOUNDS, TISSUES, ""), "high in every column"),
         (table(NOISE, COMPOUNDS, SAMPLES, ""), "named as replicates"),
         (table(NOISE, COMPOUNDS, TISSUES, "Metabolite"), "'Metabolite' describes features"),
-        (table(NOISE, [f"{n[:4].upper()}1" for n in COMPOUNDS], TISSUES, ""), "named as genes"),
+        (table(NOISE, [f"K{i:05}" for i in range(40)], SAMPLES, ""), "named as replicates"),
     ],
 )
 def test_one_clue_that_rows_are_features_is_a_question(read, frame, reason):
@@ -86,6 +86,10 @@ def two_shifted_groups(n):
         table(two_shifted_groups(300), [f"s{i}" for i in range(300)], list("abcd"), "id"),
         table(NOISE, [f"unit {i}" for i in range(40)], ["x1", "x2", "y1", "y2"], ""),
         table(LEVELS * [1, 100, 1e4, 1e6], COMPOUNDS, ["mass", "logP", "dose", "cost"], "compound"),
+        table(NOISE, [f"{n[:3].upper()}7" for n in COMPOUNDS], ["f10", "f11", "f21", "f22"], ""),
+        table(np.sort(two_shifted_groups(40), axis=0), columns=[*"abc", "reaction time"]).iloc[
+            :, 1:
+        ],
         table(LEVELS, COMPOUNDS, [1990, 2000, 2010, 2020], "id"),
         table(LEVELS, pd.date_range("2020-01-01", periods=40), TISSUES, "when"),
         table(NOISE, [f"well {i}" for i in range(40)], list("abcd"), "sample").assign(gene=GENES),
@@ -121,8 +125,16 @@ def test_columns_about_the_features_are_no_samples(read, extra):
     ],
 )
 def test_a_column_that_stands_out_in_one_way_is_a_question(read, values, extra):
-    without, with_it = readings(read, csv(table(values).assign(**extra)), "may not be a sample")
-    assert (without.ids.tolist(), with_it.ids.tolist()) == (SAMPLES, [*SAMPLES, *extra])
+    content = csv(table(values, columns=TISSUES).assign(**extra))
+    without, with_it = readings(read, content, "may not be a sample")
+    assert (without.ids.tolist(), with_it.ids.tolist()) == (TISSUES, [*TISSUES, *extra])
+
+
+def test_columns_outside_a_design_of_replicates(read):
+    assert read(csv(table(LEVELS).assign(wt=LEVELS[:, :2].mean(axis=1)))).ids.tolist() == SAMPLES
+    assert len(read(csv(table(LEVELS).assign(pool=LEVELS.mean(axis=1)))).ids) == 5
+    with pytest.raises(Unclear, match="'size' may not be a sample"):
+        read(csv(table().assign(size=NOISE[:, 0])))
 
 
 def test_a_failed_sample_is_still_a_sample(read):
@@ -173,6 +185,7 @@ def test_the_labels_cannot_be_asked_for_as_a_feature(read):
         {"unix_timestamp": RNG.permutation(40) + 1.7e9},
         {"Time (s)": np.sort(FRACTIONS + 3)},
         {"day": np.arange(40)[::-1] // 2},
+        {"Datum": 20240101 + NOISE[:, 0] % 28},
         {"Month": 1, "Day": NOISE[:, 0] % 28},
         {"Date": "31.12.2024", "Clock": [f"10:{i:02}:00" for i in range(40)]},
     ],
@@ -211,12 +224,13 @@ BODY = table().to_csv(index=False, header=False)
         ("gene,wt_1,wt_2,ko_1,ko_2\nunit,tpm,tpm,tpm,tpm\n", SAMPLES),
         ("gene,wt_1,wt_2,ko_1,ko_2\nsex,F,M,M,F\nsite,a,a,b,b\n", SAMPLES),
         ("gene,wt,wt,ko,ko\nreplicate,1,2,1,2\n", ["wt 1", "wt 2", "ko 1", "ko 2"]),
+        ("gene,wt,wt,ko,ko\nMouse,11,12,13,14\n", ["wt 11", "wt 12", "ko 13", "ko 14"]),
         ("gene,wt,,ko,\n,a,b,a,b\n", ["wt a", "wt b", "ko a", "ko b"]),
         (",wt,,ko,\ngene,a,b,a,b\n", ["wt a", "wt b", "ko a", "ko b"]),
         ("# a remark\n" * 150 + "# gene,wt_1,wt_2,ko_1,ko_2\n", SAMPLES),
         ("", ["column 2", "column 3", "column 4", "column 5"]),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_headers_of_every_height(read, head, ids):
     data = read(head + BODY, **RAW)
@@ -226,7 +240,13 @@ def test_headers_of_every_height(read, head, ids):
 
 @pytest.mark.parametrize(
     "head",
-    ["# mass volts\n", "mass volts\nkg V\n", "mass volts\n[kg] [V]\n"],
+    [
+        "# mass volts\n",
+        "% mass volts\n",
+        "# mass volts\n# run 3 of 5\n",
+        "mass volts\nkg V\n",
+        "mass volts\n[kg] [V]\n",
+    ],
 )
 def test_units_and_a_header_in_a_comment(read, head):
     data = read(head + "1.5 7\n2.5 3\n0.5 4\n")
@@ -254,6 +274,10 @@ def test_lines_may_end_early_only_where_no_number_is_lost(read):
     ("content", "message"),
     [
         ('a,b,c,d\n"1,200.5","2,100.5","3,000.5",1.5\n1,2,3,4\n', "',' as a thousands separator"),
+        ("gene\ta\tb\nG1\t7.070\t12\nG2\t15\t1.234\n", "could mark decimals or thousands"),
+        (csv(table(np.hstack([NOISE, NOISE / 7]), columns=SAMPLES * 2)), "each sample twice"),
+        ("N_unmapped\t9\t9\t9\nAbc\t4\t1\t3\nDef\t5\t0\t5\n", "one sample, counted by STAR"),
+        ("sample,analyte,conc,cv\na,x,1,2\na,y,2,2\nb,x,3,1\nb,y,1,4\n", "long form"),
         ("age," + ",".join(GENES) + "\n" + ("3" + ",AB" * 40 + "\n") * 3, "Nearly all its columns"),
     ],
 )

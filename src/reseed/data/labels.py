@@ -121,13 +121,14 @@ def _as_listed(table: Table, rows: list[list[str]], source: str) -> np.ndarray:
     fields = [tuple(SEPARATOR.split(name)) for name in ids]
     width = max(multimode(map(len, rows)))
     columns = list(zip(*(row for row in rows if len(row) == width), strict=True))
+    by_fields = [{tuple(SEPARATOR.split(cell)): cell for cell in own if cell} for own in columns]
     for length in range(max(map(len, fields)), 0, -1):
-        for column in columns:
-            spellings = {tuple(SEPARATOR.split(cell)): cell for cell in column if cell}
+        for column, spellings in zip(columns, by_fields, strict=True):
             found = [spellings.get(own[:length], "") for own in fields]
             # A group's name starts many ids too, but is in many rows.
             is_key = len(spellings) == sum(map(bool, column))
-            if is_key and 2 * sum(map(bool, found)) > len(ids) and len(set(found)) > 1:
+            matched = set(found) - {""}
+            if is_key and len(matched) > 1 and 2 * len(matched) >= min(len(ids), len(spellings)):
                 first = next(i for i, cell in enumerate(found) if cell)
                 table.notes.append(
                     f"{source} writes the ids another way: {ids[first]!r} is its {found[first]!r}."

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,13 +16,28 @@ from reseed.errors import ReseedError
 NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 FRACTION = re.compile(r"[-+−]?\d*([.,])\d+([eE][-+]?\d+)?")  # noqa: RUF001
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
+GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,'\s])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 NUMERIC = re.compile(r"[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)  # with either mark
 NUMBER_WITH_UNIT = re.compile(r"[-+(<>$€£ ]*\d[\d.,'’\s]*([-)%$€£]|\s[^\d\s]{1,5})?")  # noqa: RUF001
 DATE = re.compile(  # or a time of day
     r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d|\d{4}))([ T].*)?|\d\d?:\d\d(:.*| ?[AP]M)?"
 )
-MISSING_WORDS = ("", "NA", "N/A", "N.A.", "NaN", "#N/A", "<NA>", "null", "none", "?", ".", "-", "–")
+MISSING_WORDS: tuple[str, ...] = (
+    "",
+    "NA",
+    "N/A",
+    "N.A.",
+    "NaN",
+    "#N/A",
+    "<NA>",
+    "null",
+    "none",
+    "?",
+    ".",
+    "-",
+    "–",
+)
+MISSING_WORDS += ("#DIV/0!", "#VALUE!", "#NUM!", "#REF!")  # a spreadsheet's errors
 MISSING = pa.array(
     [case(word) for word in MISSING_WORDS for case in (str, str.lower, str.upper, str.title)]
 )
@@ -56,16 +72,22 @@ def is_word(cell: str) -> bool:
     return not NO_VALUE.fullmatch(cell)
 
 
-def uses_decimal_comma(cells: Iterable[str], expected: bool) -> bool:
+def uses_decimal_comma(rows: list[list[str]], expected: bool) -> bool:
     """Whether these cells write one and a half as 1,5. `expected` is what the format suggests."""
     unexpected, doubtful = "." if expected else ",", None
-    for fraction in filter(None, map(FRACTION.fullmatch, cells)):
-        if fraction[1] != unexpected or not THOUSANDS.fullmatch(fraction[0]):
+    for fraction in filter(None, map(FRACTION.fullmatch, chain.from_iterable(rows))):
+        if not THOUSANDS.fullmatch(fraction[0]):
             return fraction[1] == ","
-        doubtful = fraction[0]
+        if fraction[1] == unexpected:
+            doubtful = fraction[0]
+    # No program writes both 7.070 and 12 in one column, unless that is seven thousand.
+    for column in islice(zip(*rows, strict=False), 100):
+        if any(cell.isdecimal() and int(cell) for cell in column):
+            padded = (cell for cell in column if THOUSANDS.fullmatch(cell) and cell.endswith("0"))
+            doubtful = doubtful or next(padded, None)
     if doubtful:
         raise ReseedError(
-            f"In numbers such as {doubtful!r}, the {unexpected!r} could mark decimals or "
+            f"In numbers such as {doubtful!r}, the {doubtful[-4]!r} could mark decimals or "
             "thousands. Save the file with commas between cells, decimal points and no "
             "thousands separators."
         )
@@ -79,7 +101,8 @@ def stray_word(grid: Grid, column: int, title: str) -> ReseedError:
             f"Row {word.row:,} has {word.text!r} in the numeric column {title!r}, with "
             f"{grouped[1]!r} as a thousands separator. Save the numbers without one."
         )
-    beside = sum(other.row == word.row for other in grid.first_words.values())
+    strays = (own for i, own in grid.first_words.items() if grid.word_counts[i] < len(grid.values))
+    beside = sum(other.row == word.row for other in strays)
     if beside > max(2, grid.values.shape[1] / 2):
         return ReseedError(
             f"Row {word.row:,} holds text, such as {word.text!r} in the column {title!r}. If it is "

@@ -10,7 +10,7 @@ import numpy as np
 
 from reseed.data.layout.cells import NUMBER_WITH_UNIT, NUMERIC, is_word
 from reseed.data.layout.known_names import are_a_scale
-from reseed.data.layout.roles import role
+from reseed.data.layout.roles import describes_samples, role
 from reseed.data.names import folded
 from reseed.data.options import Options
 from reseed.data.table import listing, numbered
@@ -97,7 +97,7 @@ def _is_header(rows: Rows, top: int, options: Options) -> bool:
 
 def _fitted(names: list[str], body: Rows, width: int) -> list[str]:
     """A name for each column, without the mark that makes a header a comment."""
-    if names[0] == "#" and len(names) == width + 1:
+    if not re.search(r"\w|^$", names[0]) and len(names) == width + 1:
         names = names[1:]
     names = [names[0].removeprefix("# "), *names[1:]]
     if len(names) == width - 1 and any(row[-1] for row in body):
@@ -142,15 +142,15 @@ def _needs_second_row(names: list[str], values: list[str]) -> bool:
 
 def _numbers_replicates(names: list[str], row: list[str], values: list[str]) -> bool:
     """As `1, 2, 1, 2` does under `Control, Control, Treated, Treated`."""
-    if not _needs_second_row(names, values) or not all(cell.isdecimal() for cell in row[1:]):
+    if not _needs_second_row(names, values) or not all(map(NUMERIC.fullmatch, row[1:])):
         return False
     seen: Counter[str] = Counter()
     counted = []
     for group in _carried(names)[1:]:
         seen[group] += 1
         counted.append(str(seen[group]))
-    is_unnamed = not row[0] and is_word(values[0])
-    return len(row) > 3 and (is_unnamed or row[1:] == counted)
+    is_no_feature = describes_samples(row[0]) or (not row[0] and is_word(values[0]))
+    return len(row) > 3 and (is_no_feature or row[1:] == counted)
 
 
 def _carried(names: list[str]) -> list[str]:

@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
-from reseed.data.layout.roles import FEATURE_WORDS, MEASURE_WORDS, words
+from reseed.data.layout.roles import FEATURE_WORDS, MEASURE_WORDS, SAMPLE_WORDS, words
 
 SAMPLE = re.compile(
     r"(.+[_:])?[ACGT]{12,}([-._]\d+)?|(TCGA|GTEX|TARGET)[-.].+|(GSM|[SED]R[RSX]|SAM[NED]A?)\d+.*"
@@ -14,7 +14,7 @@ SAMPLE = re.compile(
 )
 FEATURE = re.compile(
     r"ENS[A-Z]*[GTP]\d{6,}.*|[NX][MR]_\d+.*|.+_(at|st)|ILMN_\d+|cg\d{8}|FBgn\d+|AT\dG\d{5}"
-    r"|WBGene\d+|HMDB\d+|rs\d+|chr\w+[:_-]\d+[_-]\d+|(sp|tr)\|\w+\|.+"
+    r"|WBGene\d+|HMDB\d+|[0-9a-f]{32}|rs\d+|chr\w+[:_-]\d+[_-]\d+|(sp|tr)\|\w+\|.+"
     r"|[a-z]{3}-(?i:mir|let)-.+|(?i:gene|probe|otu|asv)[ ._-]?\d+"
     r"|[dk]__.+|(Bacteria|Archaea|Eukaryota|Fungi)[;|].+"
 )
@@ -23,8 +23,8 @@ GENE_FAMILY = re.compile(
     r"(?i)(RP[LS]|SLC|ZNF|KRT|COL|CXCL|CCL|CYP|HOX[A-D]|IL|MMP|CDK|TMEM|S100A)\d+[A-Z]?\d*"
     r"|HLA-.+|GAPDH|ACTB|B2M|TP53|EGFR|ERBB2|ESR1|BRCA[12]|PTEN|KRAS|MYC|MALAT1"
 )
-SYMBOL = re.compile(r"([A-Z][A-Za-z]{2,6})\d{1,2}[A-Za-z]?\d?")
-REPLICATE = re.compile(r"(?i)(.*?[^\W_])[ ._-]?(?:r(?:ep)?)?0?([1-9]\d?|(?<=[ ._-])[a-h])")
+AXIS = re.compile(r"(?i)(f|feat(ure)?|var|dim|pc|umap|t?_?sne)[ ._-]?\d+")
+PLAIN_STEMS = SAMPLE_WORDS | {"s", "p", "c", "id", "obs", "row", "unit", "point"}
 ENOUGH_NAMES, MOST_GENES = 10_000, 100_000  # of more, an even spread is looked at
 
 
@@ -52,20 +52,29 @@ def are_serial(names: list[str]) -> bool:
     return are_close and len(stems) <= max(2, len(names) / 10)
 
 
-def are_replicates(names: Sequence[str]) -> bool:
-    """Two groups or more, each counted from its start: `ctl_a, ctl_b, ko1, ko2`."""
-    groups = defaultdict(set)
-    for name in names:
-        own = [word for word in words(name) if word not in MEASURE_WORDS | FEATURE_WORDS]
-        if found := REPLICATE.fullmatch(" ".join(own)):
-            groups[found[1]].add(found[2])
-    counted = [own for own in groups.values() if {"1", "2"} <= own or {"a", "b"} <= own]
-    return len(counted) > 1 and 2 * sum(map(len, counted)) > len(names)
+def are_serial_samples(names: list[str]) -> bool:
+    """As `s1, s2, s3` are."""
+    stems = {word for name in names for word in words(name) if not word.isdecimal()}
+    return bool(stems) and stems <= PLAIN_STEMS and are_serial(names)
 
 
-def are_symbols(names: Sequence[str]) -> bool:
-    stems = {found[1] for name in names if (found := SYMBOL.fullmatch(name))}
-    return len(stems) >= max(3, len(names) / 4)
+def replicates(names: Sequence[str]) -> list[str]:
+    """Those in groups that are each counted from their start: `ctl_a, ctl_b, ko1, ko2`.
+
+    None, unless there are two groups and they have most of the names.
+    """
+    groups: dict[str, dict[str, str]] = defaultdict(dict)
+    others = MEASURE_WORDS | FEATURE_WORDS | {"r", "rep"}
+    for name in filterfalse(AXIS.fullmatch, names):
+        *group, mark = [word for word in words(name) if word not in others] or [""]
+        groups[" ".join(group)][name] = mark.lstrip("0")
+    counted = [
+        members
+        for group, members in groups.items()
+        if len(group) > 1 and any({*start} <= {*members.values()} for start in ("12", "ab"))
+    ]
+    found = [name for members in counted for name in members]
+    return found if len(counted) > 1 and 2 * len(found) > len(names) else []
 
 
 def mostly(pattern: re.Pattern[str], names: Sequence[str]) -> bool:

@@ -61,12 +61,12 @@ def refuse_unless_wide(columns: Columns) -> None:
         for i in measured
         if (MEASURE_WORDS - ANNOTATION_WORDS).intersection(words(columns.titles[i]))
     ]
-    if len(repeating) < 2 or not (values or len(measured) == 1):
+    if len(repeating) < 2 or not (values or len(measured) <= MOST_READINGS):
         return
     keys = [key for i in repeating[:MOST_KEYS] if (key := _Key(columns, i)).repeats]
     for samples, features in sorted(permutations(keys, 2), key=_plausibility, reverse=True):
         by_names = samples.names_samples > 0 > features.names_samples and _cross(samples, features)
-        if (by_names and values) or (len(measured) == 1 and _are_unique(samples, features)):
+        if by_names or (len(measured) == 1 and _are_unique(samples, features)):
             keys_named = [samples.title, features.title]
             readings = {
                 f"its values are in {columns.titles[i]!r}": {

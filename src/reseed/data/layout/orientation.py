@@ -5,7 +5,6 @@ agree, and one alone is put to the user.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,19 +12,21 @@ from reseed.data.layout import ranks
 from reseed.data.layout.cells import DATE
 from reseed.data.layout.columns import Columns
 from reseed.data.layout.known_names import (
+    AXIS,
     ENOUGH_NAMES,
     SAMPLE,
     are_a_scale,
     are_features,
-    are_replicates,
     are_serial,
-    are_symbols,
+    are_serial_samples,
     mostly,
+    replicates,
 )
 from reseed.data.layout.roles import (
     FEATURE_WORDS,
     ONLY_ABOUT_FEATURES,
     SAMPLE_WORDS,
+    TALLY,
     Role,
     describes_features,
     words,
@@ -37,13 +38,6 @@ LEAST_ROWS, MANY_ROWS = 10, 200
 UNSETTLED = "Rows are taken as samples. If they are features, set data.transpose=true."
 
 
-class Clue(NamedTuple):
-    """That the rows are features."""
-
-    reason: str
-    can_turn: bool = True  # with a second one
-
-
 def features_in_rows(columns: Columns) -> tuple[bool, str | None]:
     """Whether to turn a table that has no labels of its own, and a note that says why."""
     if (wanted := columns.options.transpose) is not None:
@@ -51,18 +45,17 @@ def features_in_rows(columns: Columns) -> tuple[bool, str | None]:
     for evidence, reason in _firm_evidence(columns):
         if evidence:
             return evidence > 0, _turned_since(reason) if evidence > 0 else None
-    if not (clues := _clues(columns)):
+    candidates = _like_columns(columns)
+    if not (clues := list(_clues(columns, candidates))):
         return False, UNSETTLED
-    reasons = ", and ".join(clue.reason for clue in clues)
-    if sum(clue.can_turn for clue in clues) > 1:
-        return True, _turned_since(reasons)
+    if len(clues) > 1:
+        return True, _turned_since(", and ".join(clues))
+    header = [columns.titles[i] for i in candidates] or columns.titles_in(columns.numeric)
     rows = columns.row_names(columns.of_feature_names)
     raise Unclear(
-        f"Its rows may be features, since {reasons}. Say which way round it is.",
+        f"Its rows may be features, since {clues[0]}. Say which way round it is.",
         {
-            f"the samples are the columns ({columns.listing(columns.numeric, 3)})": {
-                "transpose": True
-            },
+            f"the samples are the columns ({listing(header, 3)})": {"transpose": True},
             f"the samples are the rows ({listing(rows, 3)})": {"transpose": False},
         },
     )
@@ -87,6 +80,7 @@ def _firm_evidence(columns: Columns) -> Iterator[tuple[float, str]]:
         + (are_features(ids if has_ids else names) - are_features(header)),
         "the names show that its rows are features and its columns samples",
     )
+    yield any(map(TALLY.fullmatch, names[:5] + names[-5:])), "it has a read counter's tallies"
     for i in columns.naming:
         is_only_names = i == columns.of_feature_names and columns.of_sample_ids in (None, i)
         names_rows = columns.leads(i) or (
@@ -108,52 +102,59 @@ def _has_sample_ids(columns: Columns) -> bool:
     return is_called_so or mostly(DATE, firsts)
 
 
-def _clues(columns: Columns) -> list[Clue]:
-    titles = columns.titles
-    may_be_samples = [i for i in np.flatnonzero(columns.numeric) if not _is_described(titles[i])]
-    rows = columns.row_names(column := columns.of_feature_names)[:ENOUGH_NAMES]
+def _like_columns(columns: Columns) -> list[int]:
+    """Those that could be samples, which are all of one kind. None, unless most columns are."""
     numeric = columns.titles_in(columns.numeric)
-    is_profile = are_a_scale(numeric) and not are_counted(numeric)  # as a spectrum is
-    if len(may_be_samples) < 2 or mostly(DATE, rows) or is_profile:
-        return []
-    cells, sampled = ranks.excerpt(columns.grid.values, np.array(may_be_samples))
-    alike = ~ranks.likeness(cells).unlike
-    if 3 * alike.sum() < 2 * len(alike):  # samples are all of one kind, and features need not be
-        return _about_features(columns, None)
-    header = [titles[i] for i in sampled[alike]]
-    are_named = not (are_serial(rows) or _has_sample_ids(columns))
-    clues = []
-    if _rows_have_levels(cells[:, alike], len(columns.grid.values), are_named):
-        clues.append(Clue("each row keeps to a level of its own, as genes do"))
-    clues += _about_features(columns, column if are_named else None)
-    if (are_named or clues) and are_replicates(header) and not are_replicates(rows):
-        clues.append(Clue(f"its columns are named as replicates are ({listing(header, 4)})"))
-    if are_named and are_symbols(rows) and not are_symbols(header):
-        clues.append(Clue(f"its rows are named as genes are ({listing(rows, 3)})", can_turn=False))
-    return clues
+    candidates = [
+        i for i in np.flatnonzero(columns.numeric) if not _is_described(columns.titles[i])
+    ]
+    if len(candidates) < 2 or (are_a_scale(numeric) and not are_counted(numeric)):
+        return []  # as in a table of spectra
+    cells, examined = ranks.excerpt(columns.grid.values, np.array(candidates))
+    alike = examined[~ranks.likeness(cells).unlike].tolist()
+    return alike if 3 * len(alike) >= 2 * len(examined) else []
+
+
+def _clues(columns: Columns, candidates: list[int]) -> Iterator[str]:
+    """That the rows are features."""
+    rows = columns.row_names(naming := columns.of_feature_names)[:ENOUGH_NAMES]
+    if mostly(DATE, rows):
+        return
+    are_samples = _has_sample_ids(columns) or are_serial_samples(rows)
+    about = _about_features(columns, naming if candidates and not are_samples else None)
+    yield from (f"its column {title!r} describes features" for title in about[:1])
+    header = [columns.titles[i] for i in candidates]
+    if not candidates or are_serial_samples(rows) or mostly(AXIS, header):
+        return
+    are_named = not (are_samples or are_serial(rows))
+    if has_levels := _rows_have_levels(columns.grid.values, candidates, are_named):
+        yield "some rows are high in every column and others low, as genes are"
+    may_be_features = about or has_levels or not (are_serial if are_samples else are_counted)(rows)
+    if may_be_features and replicates(header) and not replicates(rows):
+        yield f"its columns are named as replicates are ({listing(header, 4)})"
 
 
 def _is_described(title: str) -> bool:
     return len(title) < 60 and describes_features(title)
 
 
-def _rows_have_levels(cells: np.ndarray, n_rows: int, are_named: bool) -> bool:
+def _rows_have_levels(values: np.ndarray, candidates: list[int], are_named: bool) -> bool:
     """Samples too may be high in all features, or low in all. But few tables of them are long and
     named, and where the rows are merely counted, nothing less than a smooth scale will do."""
-    if cells.shape[1] < 3 or n_rows < LEAST_ROWS:
+    if len(candidates) < 3 or (n_rows := len(values)) < LEAST_ROWS:
         return False
-    levels = ranks.row_levels(cells)
+    levels = ranks.row_levels(ranks.excerpt(values, np.array(candidates))[0])
     if not are_named and not (levels.reliability > 0.97 and n_rows >= MANY_ROWS):
         return False
     least = 0.1 if levels.is_sparse else 0.3 if n_rows >= MANY_ROWS else 0.7
     return levels.ratio > 4 and levels.agreement > least
 
 
-def _about_features(columns: Columns, naming: int | None) -> list[Clue]:
+def _about_features(columns: Columns, naming: int | None) -> list[str]:
     """A header such as `metabolite` over the rows' names, or one such as `m/z` beside them."""
     described = filter(_is_described, columns.titles[: ranks.MOST_COLUMNS])
     found = [own for own in described if ONLY_ABOUT_FEATURES.intersection(words(own))]
     is_header = naming is not None and (columns.leads(naming) or columns.is_text[naming])
     if naming is not None and is_header and FEATURE_WORDS & {*words(columns.titles[naming])}:
         found.insert(0, columns.titles[naming])
-    return [Clue(f"its column {title!r} describes features") for title in found[:1]]
+    return found

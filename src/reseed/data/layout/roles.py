@@ -37,11 +37,16 @@ MEASURED = {"IDS", "Ids", "NO"}  # spelled so, these are a gene and a gas
 FEATURE_WORDS = _words(
     "gene genes symbol transcript isoform exon probe probeset feature features protein proteins "
     "peptide precursor metabolite metabolites compound lipid analyte assay marker variable "
-    "parameter taxon taxa taxonomy clade genus otu asv pathway accession mirna sgrna cpg peak"
+    "parameter taxon taxa taxonomy clade genus otu asv pathway accession mirna sgrna cpg peak "
+    "orf target species"
 )
 SAMPLE_WORDS = _words(
     "sample samples patient subject specimen cell case donor barcode animal mouse participant "
     "individual file filename run well"
+)
+TIME_WORDS = _words(
+    "time date epoch elapsed t ts step frame cycle event tick ms sec secs seconds minute minutes "
+    "hour hours day days week year"
 )
 # The unit of a column, as in `liver_fpkm`. A sample is often there once for each.
 MEASURE_WORDS = _words(
@@ -69,11 +74,11 @@ SPELLED_AS_ONE = re.compile(r"\b(?:adj[ ._-]?)?([pq])[ ._-]?val(?:ue)?\b|\b(m)/z
 WORD = re.compile(r"[^\W\d_]+|\d+")
 ONLY_ABOUT_FEATURES = _words("chr chrom chromosome seqnames mz mzmed padj fdr logfc")
 
-# Among genes, these rows are counting programs' tallies, or facts about the samples.
-NOT_GENES = re.compile(
-    r"__?(no_feature|ambiguous|too_low_aQual|not_?aligned|alignment_not_unique|empty|lowaqual)"
-    r"|__\w+|N_(unmapped|multimapping|noFeature|ambiguous)|[Aa]ge|[Ss]ex|[Ss]tage"
+TALLY = re.compile(  # of a program that counts reads
+    r"__\w+|_(ambiguous|empty|lowaqual|notaligned)|N_(unmapped|multimapping|noFeature|ambiguous)"
 )
+# As the first cell of a row, these say that it describes the samples.
+FACT_WORDS = SAMPLE_WORDS | _words("age sex stage dose replicate rep time hour hours day days week")
 
 
 def role(name: str, label: str | None = None) -> Role | None:
@@ -94,6 +99,12 @@ def words(name: str) -> list[str]:
         lambda own: f" {own[1]}val " if own[1] else " mz " * bool(own[2]), spaced
     )
     return WORD.findall(joined.casefold())
+
+
+def describes_samples(name: str) -> bool:
+    """Of a row among genes, whose symbols are in capitals or have other words."""
+    is_fact = not name.isupper() and _is_only(name, FACT_WORDS, frozenset(["id", "no", "number"]))
+    return is_fact or role(name) is Role.GROUP
 
 
 def describes_features(name: str) -> bool:

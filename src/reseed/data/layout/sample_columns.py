@@ -13,7 +13,7 @@ import numpy as np
 
 from reseed.data.layout import ranks
 from reseed.data.layout.columns import Columns
-from reseed.data.layout.known_names import SAMPLE
+from reseed.data.layout.known_names import SAMPLE, replicates
 from reseed.data.layout.roles import (
     ANNOTATION_WORDS,
     KIND_WORDS,
@@ -27,6 +27,7 @@ from reseed.data.table import listing
 from reseed.errors import ReseedError, Unclear
 
 MOST_READINGS = 8
+STAR_COLUMNS = ["column 2", "column 3", "column 4"]  # of which the first is unstranded
 AS_SAMPLES = {"each row is a sample, and these columns are its features": {"transpose": False}}
 
 
@@ -45,7 +46,9 @@ def sample_columns(columns: Columns) -> np.ndarray:
     named = [[columns.titles[i] for i in own] for own in families.values()]
     _require_one_measure(columns, named, columns.titles_in(candidates))
     cells, examined = ranks.excerpt(columns.grid.values, np.flatnonzero(candidates))
-    doubts = _doubts(columns, examined, ranks.likeness(cells), families)
+    values = ranks.likeness(cells)
+    _require_one_block(columns.titles_in(candidates), values.unlike)
+    doubts = _doubts(columns, examined, values, families)
     candidates[[i for i, reasons in doubts.items() if len(reasons) > 1]] = False
     if unsettled := {i: reasons[0] for i, reasons in doubts.items() if len(reasons) == 1}:
         raise _question(columns, unsettled)
@@ -66,6 +69,8 @@ def _require_several(columns: Columns, candidates: np.ndarray) -> None:
             readings = {f"its values are {own!r}": {"columns": [own]} for own in titles}
             raise Unclear(f"It is one sample, with {kinds}. Choose the study's kind.", readings)
         raise _one_sample(f", with {kinds}")
+    if titles == STAR_COLUMNS and columns.grid.texts[0][0] == "N_unmapped":
+        raise _one_sample(", counted by STAR in three ways")
     if len(titles) == 1 and not columns.options.features:  # new samples may come one at a time
         raise _one_sample("")
 
@@ -119,6 +124,15 @@ def _require_one_measure(columns: Columns, families: list[list[str]], titles: li
         )
 
 
+def _require_one_block(titles: list[str], unlike: np.ndarray) -> None:
+    half = len(titles) // 2
+    if titles[:half] == titles[half:] and 4 * unlike.sum() > len(unlike):
+        raise ReseedError(
+            f"It has each sample twice, from {titles[0]!r} on, with two kinds of value under the "
+            "same names. Keep one set of columns."
+        )
+
+
 def _stem(title: str) -> tuple[str, ...]:
     """The words that name the sample."""
     return tuple(word for word in words(title) if word not in KIND_WORDS)
@@ -137,14 +151,22 @@ def _doubts(
     rare = {word for word in ANNOTATION_WORDS if 2 * usage[word] <= len(spelled)}
     namesakes = _Namesakes(columns, spelled, set(examined[values.unlike].tolist()))
     family = set(max(families.values(), key=len, default=()))
+    if not family:
+        design = set(replicates([columns.titles[i] for i in spelled]))
+        family = {
+            i for i in spelled if design and (columns.titles[i] in design or len(spelled[i]) > 1)
+        }
     block = _longest_run(examined[columns.numeric[examined]], columns)
+    groups = Counter(tuple(own[:-1]) for own in spelled.values() if len(own) > 1)
     doubts = {}
     for i, is_alike in zip(spelled, values.alike, strict=True):
         is_apart = i not in block and not namesakes.has_any_in(i, block)
         by_name = _is_annotation(columns.titles[i], rare)
+        is_a_group = groups[tuple(spelled[i])] > 1
         by_values = i in namesakes.unlike if by_name else namesakes.is_unlike(i)
         strong = [
             *["its name is that of an annotation"] * by_name,
+            *["it has the name of a group of samples, as their mean would"] * is_a_group,
             *["its values are unlike the others'"] * by_values,
         ]
         weak = [
@@ -171,7 +193,7 @@ def _longest_run(examined: np.ndarray, columns: Columns) -> set[int]:
 
 
 class _Namesakes:
-    """Columns whose names begin or end alike. A failed sample has some, and a length has none."""
+    """Columns whose names begin or end alike. A failed sample has some; a length has none."""
 
     def __init__(self, columns: Columns, spelled: dict[int, list[str]], unlike: set[int]) -> None:
         self.spelled, self.unlike = spelled, unlike
@@ -185,7 +207,7 @@ class _Namesakes:
         return any(not self.holders[mark].isdisjoint(others) for mark in self.marks[column])
 
     def is_unlike(self, column: int) -> bool:
-        """Unless ordinary namesakes vouch for it. They cannot if all that end in `_z` are unlike."""
+        """Unless ordinary namesakes vouch for it, as they cannot if all `*_z` are unlike."""
         if column not in self.unlike:
             return False
         groups = [own for mark in self.marks[column] if len(own := self.holders[mark]) > 1]

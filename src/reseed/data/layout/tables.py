@@ -13,7 +13,7 @@ from reseed.data.layout.clocks import clocks
 from reseed.data.layout.columns import Columns, titles_of
 from reseed.data.layout.header import find_header
 from reseed.data.layout.orientation import features_in_rows
-from reseed.data.layout.roles import NOT_GENES, Role, role
+from reseed.data.layout.roles import TALLY, describes_samples, role
 from reseed.data.layout.sample_columns import sample_columns
 from reseed.data.names import ANY, choose, folded
 from reseed.data.options import Options
@@ -42,8 +42,9 @@ def read_grid(
     measured = options.selection.chosen(titles_of(names)) & [
         role(name, options.label) is None for name in names
     ]
-    cells = (cell for row in first_rows for cell in compress(row, measured))
-    decimal_comma = uses_decimal_comma(cells, expect_decimal_comma)
+    decimal_comma = uses_decimal_comma(
+        [[*compress(row, measured)] for row in first_rows], expect_decimal_comma
+    )
     label = options.label_name
     in_a_column = options.transpose is False or label in map(folded, names)
     body = blocks(header.body, len(names), _extent_of_numbers(first_rows, len(names)))
@@ -143,7 +144,7 @@ def _kept_as_typed(names: list[str], rows: list[list[str]], options: Options) ->
 
 def _extent_of_numbers(rows: list[list[str]], width: int) -> int:
     """Some programs end a line at its last filled cell. A line that lacks a number is damaged."""
-    is_habit = sum(len(row) < width for row in rows) > 1
+    is_habit = 1 < sum(len(row) < width for row in rows) < len(rows)
     for extent in range(width, 0, -1) if is_habit else ():
         if any(NUMERIC.fullmatch(row[extent - 1]) for row in rows if len(row) >= extent):
             return extent
@@ -189,7 +190,7 @@ def _are_not_genes(names: list[str], known: frozenset[str]) -> np.ndarray:
     """Such rows stand at the top or at the bottom."""
     found = np.zeros(len(names), bool)
     for i in {*range(len(names))[:PREVIEW_ROWS], *range(len(names))[-PREVIEW_ROWS:]}:
-        is_other = role(names[i]) is Role.GROUP or NOT_GENES.fullmatch(names[i])
+        is_other = describes_samples(names[i]) or TALLY.fullmatch(names[i])
         found[i] = bool(is_other) and names[i] not in known
     return found
 

@@ -15,6 +15,7 @@ from scipy import sparse
 from reseed.data.labels import label_by_annotation
 from reseed.data.layout.cells import NUMERIC
 from reseed.data.layout.roles import words
+from reseed.data.layout.sample_columns import STAR_COLUMNS
 from reseed.data.names import ANY, common_end
 from reseed.data.options import Options
 from reseed.data.readers.file import DataFile
@@ -107,8 +108,7 @@ def _one_sample(file: DataFile, options: Options) -> Table:
     table = file.read(Options(transpose=True, header=options.header, selection=selection))
     kinds = table.ids.tolist()
     counted = [own for own in kinds if COUNTS & {*words(own)} and not RESCALED & {*words(own)}]
-    is_from_star = kinds == ["column 2", "column 3", "column 4"]  # whose first is unstranded
-    if len(kinds) > 1 and len(counted) != 1 and not is_from_star:
+    if len(kinds) > 1 and len(counted) != 1 and kinds != STAR_COLUMNS:
         raise Unclear(
             f"{file.path.name} has several columns of values. If it is a whole cohort, set "
             "data.path to it. If each file is one sample, say which column to use.",

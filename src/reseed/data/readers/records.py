@@ -97,7 +97,7 @@ def _mended(batch: list[Record], delimiter: str, width: int, least: int) -> Iter
         count, filled = (own.count(delimiter) + 1 for own in (text, text.rstrip(delimiter)))
         if least <= count and filled <= width:
             yield Record(line, text.rstrip(delimiter) + delimiter * (width - filled))
-        elif count > 1 or not text.startswith(COMMENT_MARKS):
+        elif not text.startswith(COMMENT_MARKS if count == 1 else "# "):
             raise ReseedError(
                 f"Line {line:,} has {count:,} cells, but the table has {width:,} columns, with "
                 f"{DELIMITER_NAMES[delimiter]} between them. Give each line that many, also where "
