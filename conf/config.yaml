@@ -10,6 +10,7 @@ seed: 1000
 scatter_seeds: false  # true swaps each seed for one drawn from the whole 32-bit range
 subsample: 1  # the share of the samples that each seed draws, such as 0.8
 subsample_features: 1  # and of the features
+choices: auto  # true also tries other preprocessing; auto only tries leaving out data.batch
 device: auto  # cpu or cuda; auto takes a GPU where it is faster
 max_fit_minutes: 60  # a fit that takes longer is stopped, and fails; null for no limit
 name: null  # the MLflow experiment; by default the data set's name
@@ -33,6 +34,8 @@ data:
   label_file: null  # a second file with sample ids and labels, or a .cls
   label_prefix: false  # true takes `brain` from the id `brain.391`
   keep_na_labels: false  # true makes classes of labels such as NA, which else mean "no label"
+  covariates: null  # annotations to hold the clusters against, besides the plainly technical ones
+  group: null  # the column of mice, donors or machines that subsamples take whole; or prefix
   # Preprocessing, in the order in which it applies. `auto` follows what the values are.
   missing: auto  # median, zero or refuse
   clip: null  # [low,high]
@@ -43,6 +46,7 @@ data:
   top_features: null  # keep this many
   top_by: auto  # variance, or dispersion, which allows for the mean
   scale: true  # z-score each feature; or robust, or false
+  batch: null  # the annotation to correct for
   pca: null  # keep this many principal components
   unit_length: false  # for cosine distance
 

@@ -6,9 +6,9 @@ Start with `run_study`, which fits many methods over many seeds on a samples x f
 >>> result.clusters  # doctest: +SKIP
 
 Then see `help(reseed.run_study)` and `help(reseed.StudyResult)`. `load` reopens a study, `export`
-writes its clusters and a model, `predict` places new samples, and `import_clusters` adds clusters
-that were made elsewhere. The other classes are the methods, as scikit-learn estimators, and
-`Geometry`, which they take in place of the matrix when many fits share one.
+writes its clusters and a model, `predict` places new samples, `compare` judges two studies, and
+`import_clusters` adds clusters that were made elsewhere. The other classes are the methods, as
+scikit-learn estimators, and `Geometry`, which they take in place of the matrix when fits share one.
 """
 
 from importlib import import_module
@@ -22,9 +22,11 @@ if TYPE_CHECKING:
     from reseed.models.exporting import export as export
     from reseed.models.importing import import_clusters as import_clusters
     from reseed.models.predicting import predict as predict
+    from reseed.notebook import compare as compare
     from reseed.notebook import load as load
     from reseed.notebook import run_study as run_study
     from reseed.result import StudyResult as StudyResult
+    from reseed.result.comparison import Comparison as Comparison
 
 _MODULES = {
     "run_study": "notebook",
@@ -32,7 +34,9 @@ _MODULES = {
     "export": "models.exporting",
     "predict": "models.predicting",
     "import_clusters": "models.importing",
+    "compare": "notebook",
     "StudyResult": "result",
+    "Comparison": "result.comparison",
     "ReseedError": "errors",
 }
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from reseed.analysis import Source
-from reseed.analysis.runs import dates, differing
+from reseed.analysis.runs import dates
 from reseed.errors import ReseedError
-from reseed.records import DataRecord
+from reseed.records import DataRecord, differing
 from reseed.tracking import Experiment
 
 PARTS_OF_A_FILE = ("layer", "sheet")

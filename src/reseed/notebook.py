@@ -14,6 +14,7 @@ from reseed.errors import ReseedError, require_name
 from reseed.files import file_name
 from reseed.report.folder import PAGE, folder_for
 from reseed.result import StudyResult
+from reseed.result.comparison import Comparison
 from reseed.sweep import app, objects, train
 from reseed.sweep.arguments import GROUPS, LIST_KEYS, leaves, render
 from reseed.tracking import Store
@@ -23,6 +24,7 @@ def run_study(
     X: Any,
     labels: Any = None,
     *,
+    covariates: Any = None,
     study: str | Path = "quick",
     name: str = "study",
     data: Mapping[str, Any] | str | None = None,
@@ -40,6 +42,10 @@ def run_study(
     labels
         The name of a column of the frame or of `obs`, or one label for each sample. Labels score
         the clusters, and never reach a method.
+    covariates
+        A DataFrame or a dictionary, with a value for each sample under each name. The clusters are
+        held against them, and `data={"batch": NAME}` or `{"group": NAME}` can name one. Columns of
+        `X` or of `obs` are named in `data={"covariates": [...]}`.
     study
         A preset, or the path of a YAML file.
     name
@@ -66,10 +72,18 @@ def run_study(
             "X must be the data itself, and not a file's name. Read the file first, as with "
             "pandas.read_csv, or use the command `reseed run study=quick data.path=FILE`."
         )
-    held = InMemory(file_name(name), X, labels)
+    if covariates is not None and not hasattr(covariates, "items"):
+        raise ReseedError("covariates must be a DataFrame, or a dictionary such as {'age': ages}.")
+    known = {} if covariates is None else {str(key): own for key, own in covariates.items()}
+    held = InMemory(file_name(name), X, labels, known)
     keys: dict[str, Any] = {"study": str(study), "data.transpose": False}
     keys |= {"data": data} if isinstance(data, str) else leaves(data or {}, "data.")
     keys |= {"data.memory": held.name, "name": name, **settings}
+    if known:
+        keys["data.covariates"] = [
+            *known,
+            *np.atleast_1d(keys.get("data.covariates") or []).tolist(),
+        ]
     given = [] if method is None else method if isinstance(method, list | tuple) else [method]
     try:
         with holding(held), objects.as_methods(given) as methods:
@@ -109,6 +123,24 @@ def load(
     (result,) = collecting.results(store, [name], data=data, rare=rare, only_one=True)
     page = (folder_for([name], [] if result.is_current else [result.selector]) / PAGE).absolute()
     return replace(result, report=page if page.exists() else None)
+
+
+def compare(a: str | StudyResult, b: str | StudyResult) -> Comparison:
+    """Which of two studies of the same samples is better for what, and how their clusters match.
+
+    Parameters
+    ----------
+    a, b
+        Results, or the names of experiments in the working folder's store.
+
+    Examples
+    --------
+    >>> comparison = reseed.compare("raw", "corrected")  # doctest: +SKIP
+    >>> comparison.verdict, comparison.mapping  # doctest: +SKIP
+    """
+    first, second = (own if isinstance(own, StudyResult) else load(own) for own in (a, b))
+    names = first.configurations[0].experiment, second.configurations[0].experiment
+    return Comparison.of(("a", "b") if names[0] == names[1] else names, first, second)
 
 
 def _argument(key: str, value: Any) -> str:

@@ -1,9 +1,9 @@
 """What is stored. A change here that older readers would misread needs a new FORMAT."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from reseed.outputs import Output
 
 FORMAT = 2
 RECIPE_TAG = "reseed.recipe"
+TOTAL_COUNTS, MISSING_SHARE = "total counts", "share of missing values"  # covariates of any data
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,25 @@ class StoredRun(Frozen):
         return self.tags.get("warnings", "").splitlines()
 
 
+class Covariate(NamedTuple):
+    """Something that is known of the samples, and that no method sees."""
+
+    name: str
+    values: np.ndarray  # amounts, or places in `levels`; NaN where a sample has none
+    levels: Sequence[str] = ()  # empty for an amount
+    is_group: bool = False  # its levels are the units that subsamples and folds take whole
+
+    @property
+    def codes(self) -> np.ndarray:
+        return np.nan_to_num(self.values, nan=-1).astype(np.int64)
+
+    @property
+    def units(self) -> np.ndarray:
+        """As `codes`, but a sample with no level is a unit by itself."""
+        codes = self.codes
+        return np.where(codes < 0, len(self.levels) + np.cumsum(codes < 0) - 1, codes)
+
+
 @dataclass(frozen=True, eq=False)
 class DataRecord(Frozen):
     """A data set as one command read it: all that a report needs, so that its file may be gone."""
@@ -93,6 +113,28 @@ class DataRecord(Frozen):
     labels: np.ndarray | None = None
     source: Mapping[str, Any] = field(default_factory=dict)  # how to load the matrix again
     last_read: float = 0  # the time at which a sweep last did
+    covariate_values: np.ndarray | None = None  # (n_covariates, n_samples)
+    covariate_kinds: Sequence[Sequence[Any]] = ()  # each one's name, levels and `is_group`
+
+    @property
+    def covariates(self) -> list[Covariate]:
+        return covariates_from(self.covariate_values, self.covariate_kinds)
+
+    @property
+    def batch(self) -> Covariate | None:
+        """The covariate that the values are corrected for."""
+        return next(
+            (own for own in self.covariates if own.name == self.preprocessing.get("batch")), None
+        )
+
+    @property
+    def group(self) -> Covariate | None:
+        return next((own for own in self.covariates if own.is_group), None)
+
+    @property
+    def units(self) -> np.ndarray | None:
+        """Each sample's mouse, donor or machine, if `data.group` names them."""
+        return None if (group := self.group) is None else group.units
 
     @property
     def title(self) -> str:
@@ -125,6 +167,18 @@ class SweepRecord:
     representation: str
     runs: dict[str, str]  # each run's key and configuration
     left_out: list[str]
+    is_alternative: bool = False  # its runs only check the others under other preprocessing
+
+
+def covariates_from(values: np.ndarray | None, kinds: Sequence[Sequence[Any]]) -> list[Covariate]:
+    rows = () if values is None else values
+    return [Covariate(name, own, *kind) for own, (name, *kind) in zip(rows, kinds, strict=True)]
+
+
+def differing(own: Mapping[str, Any], others: Iterable[Mapping[str, Any]]) -> list[str]:
+    """`key=value` for each setting that is not the same in all."""
+    keys = (key for other in others for key in {**own, **other} if own.get(key) != other.get(key))
+    return [f"{key}={as_typed(own.get(key))}" for key in sorted(set(keys))]
 
 
 def as_typed(value: Any) -> str:

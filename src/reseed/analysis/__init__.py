@@ -29,7 +29,7 @@ def analyse(runs: Runs, options: Options) -> StudyResult:
     marked = []
     for grouping in markers.groupings(scores, groups, focus) if options.markers else ():
         try:
-            marked.append(markers.of_grouping(grouping, runs.measure))
+            marked.append(markers.of_grouping(grouping, runs.measure, runs.data.units))
         except Unmeasurable as error:
             no_markers = str(error)
     plans = [(source, plan) for source in runs.sources for plan in source.plans]
@@ -63,7 +63,8 @@ def _focus(
 
 
 def _lacking(scores: Scores, source: Source, plan: SweepRecord) -> Iterator[Unfinished]:
-    own = (c for c in (*scores.configurations, *scores.scattered) if c.experiment == source.name)
+    every = (*scores.configurations, *scores.scattered, *scores.alternatives)
+    own = (c for c in every if c.experiment == source.name)
     present = {run.identity.key for c in own for run in c.runs}
     if lacking := Counter(config for key, config in plan.runs.items() if key not in present):
         yield Unfinished(plan.name, plan.command, len(plan.runs), dict(lacking))

@@ -11,7 +11,7 @@ from sklearn.linear_model import lars_path_gram
 from reseed.analysis.runs import Matrices, Measure, Measured
 from reseed.cache import digest
 from reseed.geometry import CentredRows
-from reseed.metrics import LEFT_OUT
+from reseed.metrics import FOLDS, LEFT_OUT, folds
 from reseed.records import DataRecord
 from reseed.result import Configuration, Markers, RareGroup, Scores
 from reseed.result.cluster_tables import rare_group_of_samples, territory_names
@@ -21,7 +21,6 @@ MOST_MEMBERS, MOST_OTHERS = 500, 1_000  # compared one by one; the means take al
 CANDIDATES = 30
 MARKERS = 5
 PANEL = 5
-FOLDS = 5
 MOST_NODES = 50  # up to which the nodes of a map are clusters worth describing
 
 
@@ -50,27 +49,36 @@ def groupings(
             yield Grouping("Clusters", c, c.data, c.partition, c.cluster_names.tolist())
 
 
-def of_grouping(own: Grouping, measure: Measure) -> Markers:
+def of_grouping(own: Grouping, measure: Measure, units: np.ndarray | None) -> Markers:
     stored = list(own.stored_as or own.names)
 
     def described(matrices: Matrices) -> Measured:
         seen = own.groups != LEFT_OUT
         X = matrices.measured if seen.all() else matrices.measured[seen]
-        return list(describe_groups(X, own.groups[seen], stored, matrices.measured_features))
+        features, whole = matrices.measured_features, None if units is None else units[seen]
+        return list(describe_groups(X, own.groups[seen], stored, features, whole))
 
     key = digest(own.data.fingerprint, own.groups.astype(np.int32), stored)
+    key = key if units is None else digest(key, units)
     names, found = dict(zip(stored, own.names, strict=True)), measure(key, own.data, described)
     return Markers(own.of, own.configuration, [g | {"name": names[g["name"]]} for g in found])
 
 
 def describe_groups(
-    X: np.ndarray, groups: np.ndarray, names: Sequence[str], features: np.ndarray
+    X: np.ndarray,
+    groups: np.ndarray,
+    names: Sequence[str],
+    features: np.ndarray,
+    units: np.ndarray | None = None,
 ) -> Iterator[dict[str, Any]]:
-    """Markers and a panel for each group, largest first. A negative group is among the others."""
+    """Markers and a panel for each group, largest first. A negative group is among the others.
+
+    The samples of one of the `units`, such as a mouse, share a fold.
+    """
     rng = np.random.default_rng(0)
     order = rng.permutation(len(X))
     by_group = order[np.argsort(groups[order], kind="stable")]
-    fold = np.argsort(by_group) % FOLDS
+    fold = folds(groups, units)
     contrast = _Contrast(X, fold)
     sizes, ends = np.bincount(groups[groups >= 0]), np.sort(groups)
     for group in np.argsort(-sizes, kind="stable"):
@@ -95,7 +103,8 @@ def describe_groups(
             weights = _panel(values[:, own], inside)[0]
             strongest = np.argsort(-np.abs(weights))[: np.count_nonzero(weights)]
             found["panel"] = [[str(features[used[own[i]]]), float(weights[i])] for i in strongest]
-            found["accuracy"] = _cross_validated(values, inside, fold[rows], places[:-1])
+            if all(np.ptp(fold[rows][side]) for side in (inside, ~inside)):
+                found["accuracy"] = _cross_validated(values, inside, fold[rows], places[:-1])
         yield found
 
 
@@ -115,7 +124,7 @@ class _Contrast:
         sums = self.rows.combined(self.training[members], members)
         inside = self.training[members].sum(axis=0)[:, None]
         outside = np.maximum(self.counts[:, None] - inside, 1)
-        return (sums / inside - (self.sums - sums) / outside) / self.deviation
+        return (sums / np.maximum(inside, 1) - (self.sums - sums) / outside) / self.deviation
 
     def standardised(self, rows: np.ndarray, features: np.ndarray) -> np.ndarray:
         centred = self.rows.X[np.ix_(rows, features)] - self.rows.mean[features]

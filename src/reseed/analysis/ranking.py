@@ -89,7 +89,8 @@ def _by_rare_classes(scores: Scores) -> Ranking | None:
     if held_out > max(0.5, found.leader.recovery.chance[rare].mean()):
         return found
     for _ in range(SHUFFLES):
-        by_chance = metrics.Classes(rng.permutation(labels)).held_out(found.leader.partition[None])
+        shuffled = metrics.Classes(rng.permutation(labels))
+        by_chance = shuffled.held_out(found.leader.partition[None], scores.data.units)
         if held_out <= metrics.effective_coverage(*by_chance)[rare].mean():
             return None
     return found

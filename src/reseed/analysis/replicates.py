@@ -55,7 +55,7 @@ class Replicates:
         over_all = bootstrap = Bootstrap(identity, len(self.runs))
         if degenerate.any():
             bootstrap = Bootstrap(identity, pairs.n_runs)
-        recovery, by_labels, estimates = self._against(labelled.labels, rare, typical, over_all)
+        recovery, by_labels, estimates = self._against(labelled, rare, typical, over_all)
         logged |= by_labels
         estimates |= {score: bootstrap.mean_of_pairs(pairs, score) for score in PAIRWISE}
         for name in {*BY_LABELS, *MAP_MEASURES}:
@@ -126,10 +126,10 @@ class Replicates:
             )
 
     def _against(
-        self, labels: np.ndarray | None, rare: np.ndarray, typical: TypicalRun, runs: Bootstrap
+        self, data: DataRecord, rare: np.ndarray, typical: TypicalRun, runs: Bootstrap
     ) -> tuple[Recovery, dict[str, np.ndarray], dict[str, Estimate]]:
         """The classes' recovery, each run's scores, and the mean coverage of the rare classes."""
-        if labels is None:
+        if (labels := data.labels) is None:
             estimates = dict.fromkeys(("rare_coverage", "rare_held_out"), NOTHING)
             return (
                 Recovery(
@@ -150,7 +150,7 @@ class Replicates:
                 dominant = classes.dominance(partition, grid.n_nodes).dominant
                 by_run[2:, index] = metrics.territories(dominant, len(classes.sizes), grid)
         coverage, draws = runs.coverage(*by_run[:2])
-        held_out, held_out_draws = runs.coverage(*classes.held_out(self.partitions))
+        held_out, held_out_draws = runs.coverage(*classes.held_out(self.partitions, data.units))
         estimates = {
             "rare_coverage": Estimate(coverage[rare].mean(), draws[:, rare].mean(axis=1)),
             "rare_held_out": Estimate(held_out[rare].mean(), held_out_draws[:, rare].mean(axis=1)),
@@ -177,11 +177,12 @@ def pairs_of(partitions: np.ndarray) -> Pairs:
 
 def ease(runs: Sequence[StoredRun]) -> tuple[float, ...]:
     """Of a test by these runs. Other samples test more than other features, and both than seeds.
+    Whole groups test most.
 
     A test on very few runs says less than an easier one on enough of them.
     """
     shares = (float(runs[0].params.get(key, 1)) for key in ("subsample", "subsample_features"))
-    return -min(len(runs), ENOUGH_JUDGES), *shares
+    return -min(len(runs), ENOUGH_JUDGES), "group" not in runs[0].params, *shares
 
 
 def _territories(run: TypicalRun, partition: np.ndarray, labels: np.ndarray | None) -> np.ndarray:

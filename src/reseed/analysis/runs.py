@@ -9,7 +9,7 @@ import numpy as np
 
 from reseed.errors import ReseedError
 from reseed.outputs import Output
-from reseed.records import DataRecord, StoredRun, SweepRecord, as_typed
+from reseed.records import DataRecord, StoredRun, SweepRecord
 
 
 class Matrices(Protocol):
@@ -77,12 +77,6 @@ class Options:
     configs: Sequence[str] = ()  # those to describe; by default the recommended ones
     markers: bool = True
     unknown_classes: Sequence[str] = ()  # those of `rare` that the labels no longer have
-
-
-def differing(own: Mapping[str, Any], others: Iterable[Mapping[str, Any]]) -> list[str]:
-    """`key=value` for each setting that is not the same in all."""
-    keys = (key for other in others for key in {**own, **other} if own.get(key) != other.get(key))
-    return [f"{key}={as_typed(own.get(key))}" for key in sorted(set(keys))]
 
 
 def dates(times: Sequence[float]) -> list[str]:

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from reseed.analysis.replicates import Replicates, ease
-from reseed.analysis.runs import Options, Runs, Source, dates, differing
+from reseed.analysis.runs import Options, Runs, Source, dates
 from reseed.errors import ReseedError
 from reseed.outputs import Count, Tree
-from reseed.records import DataRecord, StoredRun
+from reseed.records import DataRecord, StoredRun, differing
 from reseed.result import Configuration, Scores
+from reseed.result.choices import agreement
 from reseed.result.study import LEAST_CLUSTER_SIZE
 
 RARE_CLASSES = 3
@@ -28,6 +29,7 @@ class Family:
     steps: str = ""
     qualifier: str = ""
     is_check: bool = False  # on scattered seeds, of a family that has consecutive ones
+    is_alternative: bool = False  # only ever run to check others under other preprocessing
     is_superseded: bool = False  # by a later version of its method
 
     @property
@@ -45,8 +47,10 @@ def score(runs: Runs, options: Options) -> Scores:
     rare = _rare_classes(runs.data, options.rare)
     found: dict[bool, list[Configuration]] = {False: [], True: []}
     superseded = []
+    alternatives: list[Configuration] = []
     for family in _families(runs):
-        found[family.is_check] += (made := [*_configurations(family, runs, rare)])
+        made = [*_configurations(family, runs, rare)]
+        (alternatives if family.is_alternative else found[family.is_check]).extend(made)
         superseded += made * family.is_superseded
     ordinary, scattered = (sorted(own, key=_order) for own in found.values())
     if not ordinary:
@@ -60,8 +64,19 @@ def score(runs: Runs, options: Options) -> Scores:
     reach = {c: len(own.gaps) for c in current if (own := c.typical.output(Count))}
     counter = max(reach, key=lambda c: (reach[c], not c.identity.subsampling), default=None)
     trees = [c for c in current if c.typical.output(Tree) and not c.identity.subsampling]
-    counter = max(trees, key=lambda c: (c.data.last_read, -len(c.config)), default=counter)
-    return Scores(runs.title, runs.data, rare, ordinary, scattered, ranked, distinct, counter)
+    counter = max(trees, key=lambda c: _claim_to_answer(c, trees), default=counter)
+    alternatives = [c for c in alternatives if c not in superseded]
+    return Scores(
+        runs.title, runs.data, rare, ordinary, scattered, alternatives, ranked, distinct, counter
+    )
+
+
+def _claim_to_answer(c: Configuration, rivals: list[Configuration]) -> tuple[float, ...]:
+    """The newest preprocessing; of one command's, a corrected one, and then the most typical."""
+    others = [own for own in rivals if own.data.last_read == c.data.last_read]
+    typicality = sum(agreement(c, other) for other in others if other.data is not c.data)
+    is_corrected = "batch" in c.data.preprocessing
+    return c.data.last_read, is_corrected, round(typicality, 9), -len(c.config)
 
 
 def _rare_classes(data: DataRecord, named: Sequence[str]) -> np.ndarray:
@@ -76,11 +91,13 @@ def _families(runs: Runs) -> list[Family]:
             setup = run.identity.whole_setup or run.identity.setup
             by_setup.setdefault((number, setup), Family(source)).runs.append(run)
     families = list(by_setup.values())
+    _mark_alternatives(families)
 
     steps = {key: data.preprocessing for key, data in runs.representations.items()}
+    asked_for = [steps[f.runs[0].identity.representation] for f in families if not f.is_alternative]
     origins = [part for part in ("name", "sweep") if _varies(families, part)]
     for family in families:
-        own = differing(steps[family.runs[0].identity.representation], steps.values())
+        own = differing(steps[family.runs[0].identity.representation], asked_for)
         family.steps = " ".join(f"data.{setting}" for setting in own)
         family.qualifier = "".join(f" [{getattr(family.source, part)}]" for part in origins)
     kinds = {family: _kind(family.runs[0]) for family in families}
@@ -94,13 +111,23 @@ def _families(runs: Runs) -> list[Family]:
         if family.runs[0].identity.scattered:
             family.is_check = family.title in consecutive
             family.qualifier += "" if family.is_check else " [scattered seeds]"
-        namesakes[family.title, family.is_check].append(family)
+        namesakes[family.title, family.is_check, family.is_alternative].append(family)
     for same in namesakes.values():  # as of two versions of a method: the newest keeps the title
         *older, _ = sorted(same, key=lambda family: family.runs[-1].started)
         for family, date in zip(older, dates([f.runs[-1].started for f in older]), strict=True):
             family.mark(date)
             family.is_superseded = True
     return families
+
+
+def _mark_alternatives(families: list[Family]) -> None:
+    planned: dict[bool, set[str]] = {False: set(), True: set()}
+    for source in {id(family.source): family.source for family in families}.values():
+        for plan in source.plans:
+            planned[plan.is_alternative].update(plan.runs)
+    only_checks = planned[True] - planned[False]
+    for family in families:
+        family.is_alternative = all(run.identity.key in only_checks for run in family.runs)
 
 
 def _kind(run: StoredRun) -> dict[str, Any]:

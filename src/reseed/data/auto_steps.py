@@ -74,6 +74,15 @@ def settled_steps(
     return settled
 
 
+def totals_of(table: Table) -> np.ndarray | None:
+    """Each sample's, if the values are counts or like amounts, so that a total is a depth."""
+    is_counted = _kind(_excerpt(table)) in (Values.COUNTS, Values.AMOUNTS)
+    has_depth = is_counted and (
+        len(table.features) >= MANY_FEATURES or are_features(table.features.tolist())
+    )
+    return table.values.sum(axis=1, dtype=np.float64) if has_depth else None
+
+
 def _for_cytometry(
     table: Table, asked: Mapping[str, Any], columns: np.ndarray, cells: np.ndarray
 ) -> dict[str, Any]:

@@ -33,6 +33,8 @@ class Dataset:
     notes: tuple[str, ...]  # where ids and labels came from; what was left out or filled in
     recipe: Recipe  # prepares new samples as these were
     source: dict[str, Any]  # for `reload`
+    covariate_values: np.ndarray  # as in a `DataRecord`
+    covariate_kinds: list[list[Any]]
     read_measured: Callable[[], np.ndarray]
 
     @property
@@ -55,7 +57,7 @@ class Dataset:
         # An earlier version numbered the samples if their names repeated.
         return same and (np.array_equal(self.ids, record.ids) or are_numbered(record.ids))
 
-    def record(self, read_at: float) -> DataRecord:
+    def record(self, read_at: float = 0) -> DataRecord:
         shared = (own.name for own in fields(DataRecord) if own.name != "last_read")
         return DataRecord(**{name: getattr(self, name) for name in shared}, last_read=read_at)
 

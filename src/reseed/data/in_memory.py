@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -29,10 +29,20 @@ class InMemory:
     name: str
     X: Any
     labels: Any  # a column's name, one for each sample, or None
+    covariates: Mapping[str, Any] = field(default_factory=dict)  # each with a value for each sample
 
     is_slow_to_read = False
 
     def read(self, options: Options) -> Table:
+        table = self._labelled(options)
+        for name, values in self.covariates.items():
+            try:
+                table.annotations[name] = labels_for(self.X, values, len(table.ids))
+            except ReseedError as error:
+                raise ReseedError(f"For the covariate {name!r}, as for labels: {error}") from None
+        return table
+
+    def _labelled(self, options: Options) -> Table:
         X, labels = self.X, self.labels
         if isinstance(labels, str):
             columns = getattr(getattr(X, "obs", X), "columns", None)

@@ -7,8 +7,9 @@ from statistics import multimode
 
 import numpy as np
 
-from reseed.data.layout.roles import Role, role
-from reseed.data.names import choose, folded
+from reseed.data.layout.roles import Role, is_technical, role
+from reseed.data.names import choose, folded, matches
+from reseed.data.options import Options
 from reseed.data.table import Table, are_numbered, listing
 from reseed.errors import ReseedError
 
@@ -49,7 +50,7 @@ def label_by_annotation(table: Table, label: str | None, kind: str) -> None:
     names = list(table.annotations)
     if label is not None or "label" in map(folded, names):
         name = names[choose(names, label or "label", kind, "data.label")]
-        table.labels = as_text(table.annotations.pop(name))
+        table.labels, table.label_name = as_text(table.annotations.pop(name)), name
         table.label_note = f"Labels come from the {kind} {name!r}."
     elif groups := [name for name in names if table.annotations[name].dtype.kind in "UO"]:
         table.label_note = f"Labels could come from {listing(groups)}: set data.label."
@@ -83,11 +84,11 @@ class LabelSheet:
         self.ids, self.source, self.key = ids, source, _id_column(ids, rows, source)
         self.header, self.body = _split_header(rows, self.key, samples)
 
-    def column(self, index: int) -> np.ndarray:
-        """A cell for each sample; empty for one that the file lacks."""
+    def column(self, index: int, strict: bool = True) -> np.ndarray:
+        """A cell for each sample; empty for one that the file lacks. `strict` refuses two."""
         known: dict[str, str] = {}
         for name, cell in ((row[self.key], row[index]) for row in self.body):
-            if name and known.setdefault(name, cell) != cell:
+            if name and known.setdefault(name, cell) != cell and strict:
                 raise ReseedError(
                     f"{self.source} gives sample {name!r} two labels, {known[name]!r} and "
                     f"{cell!r}. Keep one."
@@ -95,16 +96,24 @@ class LabelSheet:
         return np.array([known.get(name, "") for name in self.ids.tolist()])
 
 
-def label_by_id(table: Table, rows: list[list[str]], label: str | None, source: str) -> None:
+def label_by_id(table: Table, rows: list[list[str]], options: Options, source: str) -> None:
+    """The file's other columns become annotations, if they are named or are technical."""
     ids = _as_listed(table, rows, source)
-    sheet = LabelSheet(ids, rows, label, source)
+    sheet = LabelSheet(ids, rows, options.label, source)
     header, key = sheet.header, sheet.key
-    column = _label_column(header, sheet.body, key, label, source)
-    table.labels = sheet.column(column)
+    named = {i for found in matches(header, options.annotations) for i in found}
+    covariates = named | {i for i, name in enumerate(header) if i != key and is_technical(name)}
+    column = _label_column(sheet, options.label, named, is_needed=not covariates)
+    for i in sorted(covariates - {column}):
+        table.annotations[header[i]] = sheet.column(i, strict=i in named)
     on = repr(header[key]) if header[key] else "its row names"
-    table.label_note = (
-        f"Labels come from the column {header[column]!r} of {source}, joined on {on}."
-    )
+    if column is None:
+        table.label_note = f"Covariates come from {source}, joined on {on}."
+    else:
+        table.labels, table.label_name = sheet.column(column), header[column]
+        table.label_note = (
+            f"Labels come from the column {header[column]!r} of {source}, joined on {on}."
+        )
     samples = set(ids.tolist())
     listed = dict.fromkeys(row[key] for row in sheet.body if row[key])
     if len(absent := table.ids[[name not in listed for name in ids.tolist()]]):
@@ -177,18 +186,22 @@ def _split_header(
 
 
 def _label_column(
-    header: list[str], body: list[list[str]], key: int, label: str | None, source: str
-) -> int:
+    sheet: LabelSheet, label: str | None, named: set[int], is_needed: bool
+) -> int | None:
+    """Those that are `named` as covariates are not taken for the labels unasked."""
+    header, source = sheet.header, sheet.source
     if label is not None or "label" in map(folded, header):
         return choose(header, label or "label", "column", f"data.label in {source}")
-    others = [i for i in range(len(header)) if i != key and any(row[i] for row in body)]
+    others = [i for i in range(len(header)) if i != sheet.key and any(row[i] for row in sheet.body)]
     others = [i for i in others if role(header[i]) is not Role.INDEX] or others
-    if len(others) != 1:
+    if len(others) == 1 and others[0] not in named:
+        return others[0]
+    if is_needed:
         raise ReseedError(
             f"Set data.label to the column of {source} that holds the labels. "
             f"Its columns are {listing(header)}."
         )
-    return others[0]
+    return None
 
 
 def are_absent(labels: np.ndarray) -> np.ndarray:

@@ -12,7 +12,8 @@ from unicodedata import normalize
 import numpy as np
 
 from reseed.cache import Arrays, Cache, digest
-from reseed.data.auto_steps import settled_filling, settled_steps
+from reseed.data import covariates
+from reseed.data.auto_steps import settled_filling, settled_steps, totals_of
 from reseed.data.builtin import BUILTIN
 from reseed.data.cleaning import clean, settle
 from reseed.data.cytometry import keep_markers
@@ -20,12 +21,12 @@ from reseed.data.dataset import Dataset, fingerprint_of
 from reseed.data.preprocessing import measure, mix
 from reseed.data.readers import DataFile
 from reseed.data.recipe import Recipe
-from reseed.data.settings import CYTOMETRY, Settings, recorded
+from reseed.data.settings import CYTOMETRY, UNRECORDED, Settings, recorded
 from reseed.data.sources import UsersData
 from reseed.data.table import Table, listing
 from reseed.errors import ReseedError
 
-VERSION = 9  # of the cache: raise it whenever the same file or built-in set would load differently
+VERSION = 10  # of the cache: raise it whenever the same file or built-in set would load differently
 MATRIX_SALT = 5  # part of every stored run's key
 MAX_CLASSES = 1000
 
@@ -76,7 +77,9 @@ def _dataset(
 ) -> Dataset:
     about = json.loads(arrays["about"].tobytes())
     about |= {key: tuple(about[key]) for key in ("classes", "notes")}
-    about |= {key: arrays[key] for key in ("X", "missing_share", "ids", "features")}
+    about |= {
+        key: arrays[key] for key in ("X", "missing_share", "ids", "features", "covariate_values")
+    }
     return Dataset(
         **about,
         name=source["name"],
@@ -102,14 +105,26 @@ def _prepare(table: Table, chosen: Settings, keep_measured: Callable[[np.ndarray
     missing = settled_filling(table, chosen.preprocessing["missing"])
     medians, filled = clean(table, missing)
     asked = chosen.preprocessing | {"missing": missing}
-    preprocessing = recorded(settled_steps(table, asked, chosen.assay, columns))
-    recipe = Recipe(preprocessing, columns, table.features, medians, {})
-    matrix_key = digest(MATRIX_SALT, *table.numbers, table.values.shape, preprocessing)
+    batch = covariates.batch_name(table, chosen)
+    preprocessing = recorded(settled_steps(table, asked | {"batch": batch}, chosen.assay, columns))
+    recipe, totals = Recipe(preprocessing, columns, table.features, medians, {}), totals_of(table)
+    uncorrected = recorded(UNRECORDED | preprocessing | {"batch": None, "pca": None})
+    keyed = uncorrected if batch else preprocessing
+    matrix_key = digest(MATRIX_SALT, *table.numbers, table.values.shape, keyed)
     measure(table, preprocessing, recipe.learned)
     varies = _varies(table.values, recipe)
     if recipe.mixes_features:
         keep_measured(table.values)
-    mix(table, preprocessing, recipe.learned)
+    if batch:
+        from reseed.data import batches  # which loads scikit-learn
+
+        codes = covariates.batches_of(table, batch)
+        batches.mix_corrected(table, codes, preprocessing, recipe.learned)
+        matrix_key = digest(matrix_key, batches.VERSION, codes, preprocessing)
+    else:
+        mix(table, preprocessing, recipe.learned)
+    missing_share = filled @ (recipe.needed / recipe.needed.sum())
+    known = covariates.encoded(table, chosen, totals, missing_share)
     if table.values.shape != shape:
         read = f"As read, it has {shape[0]:,} samples and {shape[1]:,} features"
         table.notes.insert(0, f"{read}: {listing(columns, 4)}.")
@@ -126,10 +141,12 @@ def _prepare(table: Table, chosen: Settings, keep_measured: Callable[[np.ndarray
         "varies": varies,
         "classes": classes,
         "notes": table.notes,
+        "covariate_kinds": [(own.name, own.levels, own.is_group) for own in known],
     }
     return recipe.arrays() | {
         "X": table.values,
-        "missing_share": filled @ (recipe.needed / recipe.needed.sum()),
+        "missing_share": missing_share,
+        "covariate_values": np.reshape([own.values for own in known], (-1, len(ids))),
         "ids": table.ids,
         "features": table.features,
         "labels": labels,

@@ -78,7 +78,7 @@ class Recipe:
 
     @property
     def mixes_features(self) -> bool:
-        return any(map(self.steps.get, MIXING_STEPS))
+        return any(map(self.steps.get, ("batch", *MIXING_STEPS)))
 
     def apply(self, table: Table, *, fill_absent: bool = False) -> Samples:
         """In place. Features are matched by name, and the table's notes say what was done."""
@@ -111,6 +111,11 @@ class Recipe:
             mix(Table.of_matrix(values[kept], "The samples"), steps, learned)
         X, measured = recipe._mixed(Table.of_matrix(values, "The samples"))
         return recipe, samples._replace(X=X, measured=measured)
+
+    def uncorrected(self, samples: Samples) -> Samples:
+        """As `apply` would give them, since no correction for batches extends to new samples."""
+        table = Table.of_matrix(samples.measured.copy(), "The samples")
+        return samples._replace(X=self._mixed(table)[0])
 
     def _mixed(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
         """The matrix after the last steps, and before them."""

@@ -51,6 +51,7 @@ def _one_of(*choices: str) -> Key:
 
 
 AUTO = "auto"
+BY_PREFIX = ("prefix", "_", ".", "-")  # as `data.group`: up to the ids' last separator, or this one
 SINGLE_CELL, CYTOMETRY = "single_cell", "cytometry"
 
 SWITCH = Key(False, _is_switch, "true or false")
@@ -70,6 +71,8 @@ READING = {
     "label_file": NAME,
     "label_prefix": Key(False, lambda v: _is_switch(v) or _is_name(v), "true, or a separator"),
     "keep_na_labels": SWITCH,
+    "covariates": NAMES,
+    "group": Key(None, lambda v: v is True or _is_name(v), "a column, or prefix"),
 }
 PREPROCESSING = {
     "missing": _one_of(AUTO, "median", "zero", "refuse"),
@@ -83,6 +86,7 @@ PREPROCESSING = {
     "top_features": COUNT,
     "top_by": _one_of(AUTO, "variance", "dispersion"),
     "scale": Key(True, lambda v: _is_switch(v) or v == "robust", "true or false, or robust"),
+    "batch": NAME,
     "pca": COUNT,
     "unit_length": SWITCH,
 }
@@ -125,6 +129,8 @@ class Settings:
     label_file: Path | None
     label_prefix: bool | str
     keep_na_labels: bool
+    covariates: tuple[str, ...]
+    group: str | None
     assay: str | None
     preprocessing: dict[str, Any]  # as asked for, so some may be `auto`
 
@@ -160,6 +166,12 @@ class Settings:
             paths.get("label_file"),
             prefix if _is_switch(prefix) else str(prefix),
             values["keep_na_labels"],
+            _names(values["covariates"]),
+            None
+            if (group := values["group"]) is None
+            else "prefix"
+            if group in (True, "true")
+            else str(group),
             values["assay"],
             {name: values[name] for name in PREPROCESSING},
         )
@@ -167,7 +179,8 @@ class Settings:
     @property
     def options(self) -> Options:
         own = self.sheet, self.layer, self.header, self.selection, self.compensate
-        return Options(self.label, self.transpose, *own)
+        named = (*self.covariates, self.group, self.preprocessing["batch"])
+        return Options(self.label, self.transpose, *own, _names([*filter(None, named)]))
 
 
 def _names(given: Any) -> tuple[str, ...]:
@@ -187,7 +200,7 @@ def _require_one_source(values: dict[str, Any]) -> None:
             f"There is no built-in data set {values['builtin']!r}. Choose {', '.join(BUILTIN)}, "
             "or give your own file as data.path=FILE."
         )
-    for name, key in READING.items():
+    for name, key in (READING | {"batch": NAME}).items():
         if values[name] != key.default:
             raise ReseedError(
                 f"data.{name}={values[name]} is about your own file, but no file is given. "

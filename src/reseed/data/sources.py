@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reseed.cache import digest
-from reseed.data import labels
+from reseed.data import covariates, labels
 from reseed.data.cleaning import settle
 from reseed.data.readers import DataFile
 from reseed.data.settings import CYTOMETRY, Settings
@@ -36,6 +36,7 @@ class UsersData:
             for key, value in asdict(self.settings).items()
             if key not in ("builtin", "path", "label_file", "assay", "preprocessing")
         }
+        reading["annotations"] = self.settings.options.annotations
         second = self.label_file and [self.label_file.content_key(), self.label_file.path.name]
         if isinstance(self.file, DataFile) and not self._is_one_layer:
             return digest(self.file.content_key(), second, reading)
@@ -75,8 +76,9 @@ class UsersData:
             if self.label_file.by_position:
                 labels.label_by_position(table, [label for (label,) in rows], source)
             else:
-                labels.label_by_id(table, rows, given.label, source)
+                labels.label_by_id(table, rows, options, source)
         table.notes += filter(None, [table.label_note])
+        covariates.gather(table, given)
         settle(table)
         if table.labels is not None:
             labels.leave_out_copies(table, given.label)
@@ -85,5 +87,12 @@ class UsersData:
         return table
 
 
+def _known(table: Table) -> list[object]:
+    cells = (own.tolist() if own.dtype == object else own for own in table.annotations.values())
+    return [list(table.annotations), *cells]
+
+
 def _digest_of(table: Table) -> str:
-    return digest(*table.numbers, table.ids, table.features, table.labels, table.notes)
+    return digest(
+        *table.numbers, table.ids, table.features, table.labels, table.notes, *_known(table)
+    )

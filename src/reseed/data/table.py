@@ -25,6 +25,7 @@ class Table:
     labels: np.ndarray | None = None  # unicode; empty for a sample with no label
     notes: list[str] = field(default_factory=list)
     label_note: str = ""  # where the labels come from, or where they could
+    label_name: str | None = None  # of their column
     # What else is known of each sample: text, with "" for nothing, or numbers, with NaN.
     annotations: dict[str, np.ndarray] = field(default_factory=dict)
 

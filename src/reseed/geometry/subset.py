@@ -30,6 +30,14 @@ class Draw(NamedTuple):
         )
         return rows, columns
 
+    def of_groups(self, groups: np.ndarray) -> np.ndarray:
+        """The rows of that share of the groups, which are numbered from 0. One at least is left."""
+        count = groups.max() + 1
+        taken = np.clip(round(self.samples * count), 1, count - 1) if self.samples < 1 else count
+        return np.flatnonzero(
+            np.random.default_rng([self.seed, 0]).permutation(count)[groups] < taken
+        )
+
 
 class Subset(Geometry):
     """Its Gram matrix is a submatrix of the whole's. Its rows are copied only if a fit needs them.
@@ -37,9 +45,11 @@ class Subset(Geometry):
     Nothing of it is cached on disk, since each seed has its own.
     """
 
-    def __init__(self, whole: Geometry, draw: Draw) -> None:
+    def __init__(self, whole: Geometry, draw: Draw, rows: np.ndarray | None = None) -> None:
+        """`rows` take the place of those that the draw would pick one by one."""
         self.whole = whole
-        self.rows, self.columns = draw.indices(whole.n_samples, whole.n_features)
+        single, self.columns = draw.indices(whole.n_samples, whole.n_features)
+        self.rows = single if rows is None else rows
         self.n_samples, self.n_features = len(self.rows), len(self.columns)
         self.feature_names = None
         self.uses_gram, self._device = whole.uses_gram, whole.device

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reseed.metrics.folds import FOLDS, folds
 from reseed.metrics.partitions import LEFT_OUT
 
 SHUFFLES = 50
-FOLDS = 5
 
 
 class Dominance(NamedTuple):
@@ -57,15 +57,15 @@ class Classes:
         capture, purity, _ = zip(*scores, strict=True)
         return effective_coverage(np.array(capture), np.array(purity))
 
-    def held_out(self, partitions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def held_out(
+        self, partitions: np.ndarray, groups: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Capture and purity, (n_runs, n_classes), when no sample helps to name its own cluster.
 
         Each fifth of each class is scored on clusters that the other four fifths have named.
+        The samples of one of the `groups` are held out together.
         """
-        shuffled = np.random.default_rng(0).permutation(len(self.labels))
-        fold = np.empty(len(shuffled), np.int64)
-        fold[shuffled[np.argsort(self.labels[shuffled], kind="stable")]] = np.arange(len(fold))
-        fold %= FOLDS
+        fold = folds(self.labels, None if groups is None else groups[self.samples])
         found = np.empty((2, len(partitions), len(self.sizes)))
         for run, partition in enumerate(partitions):
             clusters, n_clusters = partition[self.samples], max(int(partition.max()) + 1, 1)

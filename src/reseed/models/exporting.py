@@ -13,6 +13,7 @@ from reseed.files import file_name
 from reseed.geometry.device import require_device_name
 from reseed.models.modelling import TooFewSamples, fit_model
 from reseed.models.sample_tables import annotate, require_known_ending, write_samples
+from reseed.report.artefacts import checks
 from reseed.report.findings import reminders
 from reseed.result import Configuration, choosing, cluster_tables
 from reseed.tracking import Store
@@ -94,6 +95,9 @@ def export(
     folder = Path("exports", file_name(name), file_name(own))
 
     clusters, notes = cluster_tables.samples(study, c), [_about(c), *reminders(study)]
+    notes += (
+        f"{verdict}. {' '.join(reasons)}".strip() for verdict, *reasons in checks(study, c).values()
+    )
     path = saved = None
     if in_memory:
         notes += annotate(obs := out.obs.copy(), clusters, prefix, overwrite)

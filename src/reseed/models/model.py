@@ -10,6 +10,8 @@ from zipfile import BadZipFile
 import numpy as np
 import pandas as pd
 
+from reseed.cache import digest
+from reseed.data.covariates import as_covariate
 from reseed.data.recipe import Recipe, Samples
 from reseed.data.table import Table, listing
 from reseed.errors import ReseedError
@@ -28,6 +30,14 @@ MOST_MISSING = 0.5  # of a sample's values
 UNCHECKED = (
     "This model is from an earlier reseed, and cannot tell whether a sample is like the study's. "
     "To have that checked, export it again."
+)
+OF_UNKNOWN_BATCH = (
+    "The study corrected for {!r}, which these samples do not state. Their clusters hold only if "
+    "they are of the study's own batches: a model cannot correct a new batch."
+)
+NEW_BATCH = (
+    "A model cannot correct a new batch, so samples whose {!r} is {} get cluster -1. `nearest` is "
+    "an uncorrected guess. To place them, add them to the study's data and run it again."
 )
 WITHHELD = (
     "The model leaves out the study's smallest clusters ({:,} of them). A sample that belongs in "
@@ -53,6 +63,7 @@ class Model:
     legend: Legend
     reading: dict[str, Any]  # how the study's own file was read
     withheld: int  # how many of the run's clusters were too small to be kept
+    batches: list[str]  # digests of the names of those that the study corrected for
 
     def predict(
         self, table: Table, *, fill_absent: bool = False, device: str = "auto"
@@ -66,6 +77,8 @@ class Model:
         ):
             if found.any():
                 table.notes.append(f"Samples {kind} get cluster -1: {listing(table.ids[found])}.")
+        if (unknown := self._of_new_batches(table)).any():
+            placed = placed._replace(cluster=np.where(unknown, NOISE, placed.cluster))
         table.notes += [UNCHECKED] * (self.envelope is None)
         table.notes += [WITHHELD.format(self.withheld)] * bool(self.withheld)
         spelled = spell_out(self.legend, placed.cluster)
@@ -73,6 +86,20 @@ class Model:
         columns["nearest"] = spell_out(self.legend, placed.nearest)["cluster"]
         columns |= {"distance": placed.distance, "missing": samples.missing_share}
         return pd.DataFrame(columns | spelled)
+
+    def _of_new_batches(self, table: Table) -> np.ndarray:
+        """The model knows each cluster as the study's batches show it, and corrects nothing."""
+        unknown = np.zeros(len(table.ids), bool)
+        if (name := self.recipe.steps.get("batch")) is None:
+            return unknown
+        if name not in table.annotations:
+            table.notes.append(OF_UNKNOWN_BATCH.format(name))
+            return unknown
+        batches = as_covariate(name, table.annotations[name], is_category=True)
+        is_new = np.array([digest(level) not in self.batches for level in batches.levels])
+        if is_new.any():
+            table.notes.append(NEW_BATCH.format(name, listing(np.array(batches.levels)[is_new])))
+        return np.append(is_new, False)[batches.codes]
 
     def place(self, samples: Samples, device: Device) -> Placed:
         X, placement = samples.X, self.placement
@@ -97,6 +124,7 @@ class Model:
         assert self.envelope
         header = {"format": FORMAT, "title": self.title, "steps": self.recipe.steps}
         header |= {"legend": self.legend, "reading": self.reading, "withheld": self.withheld}
+        header["batches"] = self.batches
         arrays: dict[str, Any] = {MARK: np.array(json.dumps(header).encode())}
         arrays |= {name: a for name, a in self.placement._asdict().items() if a is not None}
         arrays |= {ENVELOPE + name: array for name, array in self.envelope._asdict().items()}
@@ -136,4 +164,5 @@ class Model:
             header["legend"],
             header["reading"],
             header.get("withheld", 0),
+            header.get("batches", []),
         )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reseed import methods
-from reseed.cache import Cache
+from reseed.cache import Cache, digest
 from reseed.data import Dataset
 from reseed.data.layout.roles import FILLERS, KIND_WORDS, words
 from reseed.data.names import matches
@@ -49,10 +49,14 @@ def fit_model(
     geometry = whole = Geometry(dataset.X, device=device, cache=cache, key=dataset.matrix_key)
     columns = np.arange(whole.n_features)
     if run.get("draw"):
-        geometry = Subset(whole, Draw(*run["draw"]))
+        geometry = Subset(
+            whole, Draw(*run["draw"]), np.flatnonzero(c.typical.partition != LEFT_OUT)
+        )
         columns = geometry.columns
-    own, recipe = _refitted(run.get("estimator", {}), geometry), dataset.recipe
+    recipe, batch = dataset.recipe, dataset.record().batch
+    own = None if batch else _refitted(run.get("estimator", {}), geometry)
     samples = Samples(dataset.X, dataset.measured, dataset.missing_share, np.array(False))
+    samples = recipe.uncorrected(samples) if batch else samples
 
     kept = _summarised(partition)
     most_axes = kept.sum() // LEAST_SUMMARISED  # about as many axes as samples would span them
@@ -69,8 +73,9 @@ def fit_model(
     envelope = Envelope.around(samples.measured, groups, recipe.unscaled)
     reading = _reading(c.data.source["settings"], dataset)
     withheld = len(np.unique(partition[(groups == NO_GROUP) & (partition >= 0)]))
+    batches = [digest(level) for level in batch.levels] if batch else []
     model = Model(
-        c.title, recipe, columns, placement, envelope, legend(study, c), reading, withheld
+        c.title, recipe, columns, placement, envelope, legend(study, c), reading, withheld, batches
     )
     placed = whole.device.attempt(partial(model.place, samples))
     return model, list(_notes(placed.cluster, placed.mostly_missing, partition, keep_samples))

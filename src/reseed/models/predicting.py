@@ -13,6 +13,7 @@ from reseed.data import in_memory
 from reseed.data.names import ANY, Selection
 from reseed.data.readers import DataFile, Options
 from reseed.data.readers.file import FORMATS_WITH
+from reseed.data.readers.matrices import annotations_of
 from reseed.data.settings import KEYS, Settings
 from reseed.data.table import Table
 from reseed.errors import ReseedError
@@ -98,7 +99,11 @@ def _from_file(file: DataFile, model: Model, reading: dict[str, Any]) -> Table:
     if not reading.keys() & {"columns", "drop"}:
         options = options._replace(selection=replace(options.selection, optional=True))
     known = frozenset(model.recipe.features.tolist() if model.recipe.has_names else ())
-    return file.read(options._replace(features=known))
+    return file.read(options._replace(features=known, annotations=_batch_column(model)))
+
+
+def _batch_column(model: Model) -> tuple[str, ...]:
+    return tuple(filter(None, [model.recipe.steps.get("batch")]))
 
 
 def _from_memory(X: Any, model: Model, layer: str | None) -> Table:
@@ -119,4 +124,5 @@ def _from_frame(frame: pd.DataFrame, model: Model) -> Table:
     except (ValueError, TypeError) as error:
         raise ReseedError(f"The frame's features must be numbers: {error}") from None
     ids = in_memory.ids_of(frame.loc[:, ~is_feature])
-    return Table(values, ids, np.array(frame.columns[is_feature], str))
+    annotations = annotations_of(frame.filter(_batch_column(model)))
+    return Table(values, ids, np.array(frame.columns[is_feature], str), annotations=annotations)

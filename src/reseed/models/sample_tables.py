@@ -16,6 +16,7 @@ from reseed.files import replacing
 from reseed.spreadsheet import write_csv
 
 SUFFIXES = ("cluster", "consistency", "consensus", "cluster_jaccard", "rare_group")
+SUFFIXES_OF_CHECKS = ("flag", "choices_jaccard")
 SUFFIXES_OF_PLACES = ("nearest", "distance", "missing", "row", "column", "territory")
 SPARE_BYTES = 2**18
 
@@ -45,7 +46,7 @@ def annotate(obs: pd.DataFrame, samples: pd.DataFrame, prefix: str, overwrite: b
     """Add the samples' columns to `obs`, in place of an earlier export's. Returns notes."""
     columns = samples.set_index("id").add_prefix(f"{prefix}_")
     new = _matched(columns, obs.index)
-    names = (f"{prefix}_{suffix}" for suffix in SUFFIXES + SUFFIXES_OF_PLACES)
+    names = (f"{prefix}_{suffix}" for suffix in SUFFIXES + SUFFIXES_OF_CHECKS + SUFFIXES_OF_PLACES)
     earlier = [name for name in names if name in obs]
     changed = [
         n for n in earlier if n not in new or not obs[n].astype(str).equals(new[n].astype(str))

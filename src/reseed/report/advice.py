@@ -9,7 +9,7 @@ import pandas as pd
 
 from reseed.lattice import READABLE_ERROR
 from reseed.outputs import Count
-from reseed.report import verdict
+from reseed.report import artefacts, verdict
 from reseed.report.display import class_names, listing, with_interval
 from reseed.result import Configuration, Estimate, Purpose, Ranking, StudyResult
 from reseed.result.answer import Basis
@@ -67,7 +67,7 @@ def _the_clustering(study: StudyResult) -> Advice:
         return Advice("none yet", ["To find the clusters and their number: method=auto."])
     share = np.nan if own.jaccards is None or own.n_clusters < 2 else own.share_in_stable
     reasons = [*verdict.reasons(study, own)]
-    return Advice(verdict.headline(own), reasons, "share in stable clusters", share)
+    return Advice(artefacts.headline(study, own), reasons, "share in stable clusters", share)
 
 
 def _for_reproducibility(study: StudyResult) -> Advice:

@@ -13,6 +13,7 @@ LEFT_OUT = "Left out, because they do not fit this data:"
 SHOWN_NAMES = 4
 SHOWN_CLASSES = 36
 MOST_PLOTTED = 60
+MOST_LISTED = 16
 SCORES = {
     "nmi": "Pairwise NMI",
     "ari": "Pairwise ARI",
@@ -45,11 +46,15 @@ def plotted(study: StudyResult) -> list[Configuration]:
     return [c for c in study.configurations if c in chosen]
 
 
-def listing(items: Iterable[str], most: int = 4) -> str:
+def listing(items: Iterable[str], most: int = 4, last: str = "and") -> str:
     names = list(items)
     if len(names) > most:
         names[most - 1 :] = [f"{len(names) - most + 1} others"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def cluster_list(c: Configuration, clusters: list[int]) -> str:
+    return f"cluster{'s' * (len(clusters) > 1)} {listing(c.cluster_names[clusters], MOST_LISTED)}"
 
 
 def class_names(study: StudyResult, classes: Iterable[int], most: int = 4) -> str:
@@ -122,6 +127,12 @@ def describe(data: DataRecord) -> list[str]:
         if len(classes) > 2 * SHOWN_NAMES:
             classes[SHOWN_NAMES:-SHOWN_NAMES] = ["…"]
         lines.append(f"{len(sizes):,} classes: {', '.join(classes)}")
+    if names := [own.name for own in data.covariates]:
+        lines.append(f"Covariates to check: {listing(names, 12)}")
+    if group := data.group:
+        lines.append(
+            f"Subsamples and folds take the {len(group.levels):,} values of {group.name} whole."
+        )
     steps = (f"{key}={as_typed(value)}" for key, value in data.preprocessing.items() if value)
     return [*lines, f"Preprocessing: {', '.join(steps) or 'none'}", *data.notes]
 

@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from reseed.errors import without_folders
 from reseed.failures import guard
 from reseed.files import file_name
-from reseed.report import subtypes
+from reseed.report import artefacts, subtypes, versus
 from reseed.report.advice import Advice, advice, export_command
 from reseed.report.blocks import Animation, Block, Evidence, Picture, Table, Text
 from reseed.report.display import QUESTIONS
@@ -22,7 +22,8 @@ from reseed.report.figures.palette import Palette
 from reseed.report.findings import cautions
 from reseed.report.folder import PAGE
 from reseed.report.sections import SECTIONS, overview
-from reseed.result import StudyResult
+from reseed.result import Purpose, StudyResult
+from reseed.result.comparison import Comparison
 
 TEMPLATES = Environment(
     loader=PackageLoader("reseed.report"),
@@ -34,7 +35,11 @@ TEMPLATES = Environment(
 
 
 def write_page(
-    title: str, tables: dict[StudyResult, dict[str, pd.DataFrame]], folder: Path, failed: list[str]
+    title: str,
+    tables: dict[StudyResult, dict[str, pd.DataFrame]],
+    folder: Path,
+    failed: list[str],
+    comparisons: Sequence[Comparison],
 ) -> None:
     """`failed` are lines about tables that could not be made."""
     studies = list(tables)
@@ -51,9 +56,15 @@ def write_page(
             ]
             top = answer(study, failed)
             chapters.append({"study": study, "sections": sections, "answer": top})
+        compared = [
+            {"title": versus.title(own), "verdicts": versus.verdicts(own)}
+            | {"blocks": _prepare("Comparison", overview.correspondence(own), folder)}
+            for own in comparisons
+        ]
     page = TEMPLATES.get_template("index.html").render(
         title=title,
         overview=_prepare("Overview", overview.side_by_side(studies), folder) if several else [],
+        comparisons=compared,
         chapters=chapters,
         version=version("reseed"),
     )
@@ -64,7 +75,11 @@ def answer(study: StudyResult, failed: Sequence[str] = ()) -> str:
     """The top of the page."""
     own: dict[str, Advice] = {}
     with guard("The answer") as lines:
-        own = {QUESTIONS[purpose]: given for purpose, given in advice(study).items()}
+        for purpose, given in advice(study).items():
+            own[QUESTIONS[purpose]] = given
+            if purpose is Purpose.ANSWER and study.answer:
+                found = artefacts.checks(study, study.answer.configuration).items()
+                own |= {question: Advice(first, reasons) for question, (first, *reasons) in found}
         if study.subtypes:
             first, *reasons = map(without_folders, subtypes.verdict(study.subtypes))
             own[subtypes.QUESTION] = Advice(first, reasons)

@@ -8,10 +8,11 @@ from rich.table import Table
 
 from reseed.console import console, printable, say
 from reseed.records import DataRecord
-from reseed.report import display, subtypes, verdict
+from reseed.report import artefacts, display, subtypes, verdict, versus
 from reseed.report.advice import advice
 from reseed.report.findings import reminders
 from reseed.result import Purpose, StudyResult
+from reseed.result.comparison import Comparison
 
 WIDEST_HEADING = 20
 
@@ -43,6 +44,8 @@ def show_answer(study: StudyResult) -> None:
     for purpose, own in advice(study).items():
         reasons = own.reasons if purpose is Purpose.ANSWER else []
         _show_row(display.QUESTIONS[purpose], [own.answer, *reasons])
+        if purpose is Purpose.ANSWER:
+            _show_checks(study)
     if study.subtypes:
         _show_row(subtypes.QUESTION, subtypes.verdict(study.subtypes))
 
@@ -51,13 +54,26 @@ def show_clustering(study: StudyResult) -> None:
     """Of one sweep, whose experiment may hold other runs."""
     if own := study.answer:
         say(f"\nThe answer for {study.title}, from this sweep alone", style="bold")
-        sentences = [verdict.headline(own), *verdict.reasons(study, own)]
-        _show_row(display.QUESTIONS[Purpose.ANSWER], sentences)
+        headline = artefacts.headline(study, own)
+        _show_row(display.QUESTIONS[Purpose.ANSWER], [headline, *verdict.reasons(study, own)])
+        _show_checks(study)
+
+
+def show_comparison(comparison: Comparison) -> None:
+    say(f"\n{versus.title(comparison)}", style="bold")
+    for question, sentences in versus.verdicts(comparison).items():
+        _show_row(question, sentences)
+
+
+def _show_checks(study: StudyResult) -> None:
+    found = artefacts.checks(study, study.answer.configuration) if study.answer else {}
+    for question, sentences in found.items():
+        _show_row(question, sentences)
 
 
 def _show_row(question: str, sentences: list[str]) -> None:
     first, *others = sentences
-    say(f"  {question:<21}{first}")
+    say(f"  {question:<20} {first}")
     for sentence in others:
         say(textwrap.indent(textwrap.fill(sentence, max(console.width - 23, 30)), " " * 23))
 

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from reseed import metrics
-from reseed.report.display import class_names, listing
-from reseed.result import Configuration, StudyResult
+from reseed.report.display import MOST_LISTED, class_names, cluster_list, listing
+from reseed.result import Configuration, StudyResult, confounding
 from reseed.result.answer import Answer, Basis, Verdict
 from reseed.result.study import RECOVERED
 
-MOST_LISTED = 16
 HEADLINES = {
     Verdict.NO_CLUSTERS: "No clusters: the samples form one group",
     Verdict.RELIABLE: "{} clusters, which are reliable on the whole",
@@ -48,8 +47,12 @@ def reasons(study: StudyResult, answer: Answer) -> Iterator[str]:
         yield from _stability(answer)
         if lost := lost_classes(c, study.data.by_size):
             yield f"Of the labelled classes, it loses {class_names(study, lost, MOST_LISTED)}."
-    if rare := [group.cluster for group in study.groups if group.configuration is c]:
-        yield f"Rare and stable: {_clusters(c, sorted(rare))}."
+    rare = {group.cluster for group in study.groups if group.configuration is c}
+    flagged = {flag.cluster for flag in confounding.flags(study.data, c.partition)}
+    if sound := sorted(rare - flagged):
+        yield f"Rare and stable: {cluster_list(c, sound)}."
+    if doubtful := sorted(rare & flagged):
+        yield f"Rare, but flagged for a covariate: {cluster_list(c, doubtful)}."
     if more := [str(group.number) for group in study.groups if group.configuration is not c]:
         yield f"From other configurations: rare group{'s' * (len(more) > 1)} {listing(more)}."
     yield from _other_counts(study, answer)
@@ -72,7 +75,7 @@ def _stability(answer: Answer) -> Iterator[str]:
     else:
         yield (
             f"{test}, {answer.share_in_stable:.0%} of the samples are in stable clusters. "
-            f"Not stable: {_clusters(c, loose)}."
+            f"Not stable: {cluster_list(c, loose)}."
         )
     if c.trust and (without := c.trust.degenerate).any():
         say = ", and were left out of that test" * (c.trust.n_judges < len(without))
@@ -104,7 +107,3 @@ def _nesting(answer: Answer, other: Answer) -> str:
         f"Joining the {fine.n_clusters} clusters into {coarse.n_clusters} makes the two agree on "
         f"{share:.0%} of the samples."
     )
-
-
-def _clusters(c: Configuration, clusters: list[int]) -> str:
-    return f"cluster{'s' * (len(clusters) > 1)} {listing(c.cluster_names[clusters], MOST_LISTED)}"

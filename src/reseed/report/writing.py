@@ -6,7 +6,16 @@ import pandas as pd
 
 from reseed.failures import guard
 from reseed.report.advice import recommendation
-from reseed.result import StudyResult, cluster_tables, robustness, subtype_tables, tables
+from reseed.result import (
+    StudyResult,
+    choices,
+    cluster_tables,
+    confounding,
+    robustness,
+    subtype_tables,
+    tables,
+)
+from reseed.result.comparison import Comparison
 from reseed.spreadsheet import write_csv
 
 ALWAYS_WRITTEN = ("stability", "coverage")
@@ -24,13 +33,16 @@ TABLES = {
         ),
         *(cluster_tables.rare_groups, cluster_tables.rare_group_samples),
         *(cluster_tables.markers, cluster_tables.panels),
+        *(confounding.covariates, choices.choices),
         *(subtype_tables.subtypes, subtype_tables.subtype_samples),
         *(robustness.comparisons, robustness.convergence, robustness.seed_blocks),
     )
 }
 
 
-def write_report(title: str, studies: list[StudyResult], folder: Path) -> None:
+def write_report(
+    title: str, studies: list[StudyResult], folder: Path, comparisons: list[Comparison]
+) -> None:
     from reseed.report.page import write_page  # loads matplotlib, which a sweep does without
 
     failed: list[str] = []
@@ -43,4 +55,9 @@ def write_report(title: str, studies: list[StudyResult], folder: Path) -> None:
             if len(whole) or name in ALWAYS_WRITTEN:
                 write_csv(whole, folder / f"{name}.csv")
         failed += lines
-    write_page(title, computed, folder, failed)
+    if comparisons:
+        write_csv(tables.joined([own.verdict for own in comparisons]), folder / "verdict.csv")
+        write_csv(
+            tables.joined([own.mapping for own in comparisons]), folder / "cluster_mapping.csv"
+        )
+    write_page(title, computed, folder, failed, comparisons)

@@ -11,6 +11,7 @@ import pandas as pd
 from reseed import metrics
 from reseed.metrics import DISSOLVED, STABLE
 from reseed.outputs import ClusterNames, Map
+from reseed.result import choices, confounding
 from reseed.result.configuration import Configuration, Trust
 from reseed.result.study import RareGroup, Scores, StudyResult
 from reseed.result.tables import IDENTITY, identify, joined, with_columns
@@ -19,6 +20,7 @@ Legend = Mapping[str, list[Any]]  # columns of a table of samples, with a value 
 
 SAMPLE_COLUMNS = {"consistency": float, "consensus": "Int64", "cluster_jaccard": float}
 SAMPLE_COLUMNS |= {"rare_group": "Int64", "row": "Int64", "column": "Int64", "territory": "string"}
+SAMPLE_COLUMNS |= {"flag": "string", "choices_jaccard": float}
 RARE_COLUMNS = ["data", "group", "size", "share", "jaccard", "found_by", "configuration", "cluster"]
 
 
@@ -36,6 +38,13 @@ def samples(study: StudyResult, c: Configuration) -> pd.DataFrame:
         columns["consistency"] = own.consistency.round(4)
         columns["consensus"] = spell_out(key, own.consensus)["cluster"]
         columns["cluster_jaccard"] = np.append(own.jaccard, [np.nan] * 2)[c.partition].round(4)
+    texts = confounding.flag_texts(study.data, c.partition)
+    columns["flag"] = pd.array([*(text or None for text in texts), None, None], "string")[
+        c.partition
+    ]
+    if found := choices.choices_for(study, c):
+        least = choices.least_jaccards(found)
+        columns["choices_jaccard"] = np.append(least, [np.nan] * 2)[c.partition].round(4)
     table = pd.DataFrame(columns)
     # pandas aligns by index, so mere row numbers would give a sorted frame other rows' clusters.
     if (index := study.data.source.get("index")) is not None:
@@ -118,7 +127,7 @@ def clusters(study: StudyResult) -> pd.DataFrame:
 
 def rare_groups(study: StudyResult) -> pd.DataFrame:
     """A row per candidate rare group, the best confirmed first."""
-    rows = []
+    rows, units = [], study.data.units
     for group in study.groups:
         alone = np.full(len(study.data.ids), metrics.NOISE)
         alone[group.samples] = 0
@@ -128,8 +137,10 @@ def rare_groups(study: StudyResult) -> pd.DataFrame:
             | {"found_by": len(group.found_by), "configuration": group.configuration.title}
             | {"cluster": group.configuration.cluster_names[group.cluster]}
             | {name: values[0] for name, values in _dominant(study, alone).items()}
+            | {"groups_spanned": None if units is None else len(np.unique(units[group.samples]))}
+            | {"flag": confounding.flag_texts(study.data, alone)[0]}
         )
-    return pd.DataFrame(rows, columns=[*RARE_COLUMNS, "class", "purity"])
+    return pd.DataFrame(rows, columns=[*RARE_COLUMNS, "class", "purity", "groups_spanned", "flag"])
 
 
 @with_columns("data group id")

@@ -87,6 +87,7 @@ class Scores(Frozen):
     rare: np.ndarray  # the classes to follow
     configurations: Sequence[Configuration]
     scattered: Sequence[Configuration]  # repeats on scattered seeds, for the seed-block check
+    alternatives: Sequence[Configuration]  # repeats under preprocessing that reseed chose to try
     ranked: Sequence[Configuration]  # those that may win: not degenerate, nor mere lists of samples
     distinct: Sequence[Configuration]  # the same without those that only subsample another
     count_estimator: Configuration | None  # one with a tree, or else the one that looked farthest
@@ -109,6 +110,8 @@ class StudyResult(Scores):
         A row for each sample, with its cluster in the recommended clustering.
     rare_groups, markers : DataFrame
         The small groups that keep coming back, and the features that mark groups and clusters.
+    covariates, choices : DataFrame
+        Each cluster against each covariate, and under each other preprocessing.
     recommendation, stability, coverage : DataFrame
         The report's tables of these names.
     report : Path or None
@@ -154,6 +157,14 @@ class StudyResult(Scores):
     @property
     def markers(self) -> pd.DataFrame:
         return self.table("markers")
+
+    @property
+    def covariates(self) -> pd.DataFrame:
+        return self.table("covariates")
+
+    @property
+    def choices(self) -> pd.DataFrame:
+        return self.table("choices")
 
     @property
     def recommendation(self) -> pd.DataFrame:

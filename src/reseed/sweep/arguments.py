@@ -31,8 +31,10 @@ TEXT_KEYS = (
     "data.label_file",
     "data.sheet",
     "data.layer",
+    "data.batch",
+    "data.group",
 )
-NAME_LIST_KEYS = ("data.columns", "data.drop")
+NAME_LIST_KEYS = ("data.columns", "data.drop", "data.covariates")
 LIST_KEYS = ("rare", "data.clip", *NAME_LIST_KEYS)  # whose one value is a list
 RESOLVER = re.compile(r"\$\{([\w.]+):")
 

@@ -48,8 +48,9 @@ class Job:
     max_fit_minutes: float | None
     keys: dict[str, str]  # that fill the estimator's arguments, by the arguments' names
     versions: dict[str, str]
-    representation: str = ""  # these two are known once the data has been read
+    representation: str = ""  # these three are known once the data has been read
     source: dict[str, Any] | None = None
+    grouping: str = ""  # a digest of the groups, if its subsample takes them whole
 
     @classmethod
     def for_seeds(cls, method: str, config: DictConfig, seeds: list[Any]) -> Iterator["Job"]:
@@ -99,12 +100,19 @@ class Job:
         return self.name or dataset.name
 
     @property
+    def group(self) -> str | None:
+        """As one word of a title."""
+        return re.sub(r"\s+", "_", str(self.data["group"])) if self.grouping else None
+
+    @property
     def identity(self) -> RunIdentity:
         unseeded = {k: v for k, v in self.estimator.items() if k not in SEEDS}
         family = digest(self.representation, self.method, unseeded, self.scattered)
         family = digest(family, self.versions) if self.versions else family
         subsampling = " ".join(f"{k}={v}" for k, v in self.settings.items() if k in SUBSAMPLING)
         setup = digest(family, subsampling) if subsampling else family
+        if self.grouping:
+            setup, subsampling = digest(setup, self.grouping), f"{subsampling} group={self.group}"
         return RunIdentity(
             digest(setup, self.seed),
             setup,

@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
 
 from omegaconf import OmegaConf
 
+from reseed.data.alternatives import alternatives
+from reseed.data.settings import Settings
 from reseed.errors import ReseedError, did_you_mean
 from reseed.sweep import capacities, objects, train
 from reseed.sweep.arguments import BASE, MAX_RUNS, Axes, literal, render, top
@@ -18,12 +21,21 @@ ADD_TO_FILE = " An argument of your own method becomes a key once its YAML file 
 CONFIG_FILES = (
     " An experiment file needs --config-dir, and `# @package _global_` as its first line."
 )
-EVERY_METHODS_KEYS = {"name", "device", "max_fit_minutes", "seed", "scatter_seeds", *SUBSAMPLING}
+EVERY_METHODS_KEYS = {
+    "name",
+    "device",
+    "max_fit_minutes",
+    "seed",
+    "scatter_seeds",
+    "choices",
+    *SUBSAMPLING,
+}
 
 
 class Launch(NamedTuple):
     job: Job
     overrides: list[str]  # from which Hydra's launcher composes the same job
+    is_alternative: bool = False  # it repeats another under other preprocessing
 
 
 class Grid(NamedTuple):
@@ -72,6 +84,23 @@ class Grid(NamedTuple):
             seeds = self.axes.get("seed", [self.defaults["seed"]])
             for seed, job in zip(seeds, Job.for_seeds(self.method, config, seeds), strict=True):
                 yield Launch(job, [*overrides, f"seed={seed}"])
+                for changes in self._alternatives(job, config.choices) if seed == seeds[0] else ():
+                    keys_set = [f"data.{key}={render(value)}" for key, value in changes.items()]
+                    other = replace(job, data=job.data | changes)
+                    yield Launch(
+                        other, [*overrides, *keys_set, f"seed={seed}"], is_alternative=True
+                    )
+
+    def _alternatives(self, job: Job, wanted: Any) -> Iterator[dict[str, Any]]:
+        """Unless the command sweeps such keys itself."""
+        if wanted not in (True, False, "auto"):
+            raise ReseedError(f"choices={wanted} must be true, false or auto.")
+        swept = {key for key, values in self.axes.items() if top(key) == "data" and len(values) > 1}
+        if wanted and job.data["batch"] is not None and "data.batch" not in swept:
+            named = Settings.parse(job.data).covariates
+            yield {"batch": None, "covariates": [*named, str(job.data["batch"])]}
+        if wanted is True and not swept - {"data.batch"}:
+            yield from alternatives(train.dataset_of(job.data))
 
 
 def plan(request: Request, compose: Compose) -> list[Launch]:

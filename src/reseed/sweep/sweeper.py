@@ -54,7 +54,8 @@ class Sweep:
             batches = checked_batches(launches, leave_out_misfits=request.study is not None)
         collecting.require_classes(request.rare, [batch.data for batch in batches])
         for batch in batches:
-            show_data(batch.data, batch.left_out)
+            if not batch.is_alternative:
+                show_data(batch.data, batch.left_out)
 
         store = Store(create=True)
         batches = [joining_released_runs(store, batch) for batch in batches]

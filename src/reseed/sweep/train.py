@@ -65,8 +65,12 @@ def load(job: Job) -> Dataset:
     return _load(job.data, job.source)
 
 
+def dataset_of(given: dict[str, Any]) -> Dataset:
+    return _load(given, None)
+
+
 def geometry_of(given: dict[str, Any], device: str) -> Geometry:
-    return _geometry(_load(given, None), device)
+    return _geometry(dataset_of(given), device)
 
 
 def _load(given: dict[str, Any], source: dict[str, Any] | None) -> Dataset:
@@ -103,8 +107,11 @@ def _geometry(dataset: Dataset, device: str) -> Geometry:
 
 
 @lru_cache(maxsize=1)
-def _subset(whole: Geometry, draw: Draw | None) -> Geometry:
-    return whole if draw is None else Subset(whole, draw)
+def _subset(dataset: Dataset, device: str, draw: Draw | None, by_groups: bool) -> Geometry:
+    whole, units = _geometry(dataset, device), dataset.record().units if by_groups else None
+    if draw is None:
+        return whole
+    return Subset(whole, draw, None if units is None else draw.of_groups(units))
 
 
 @cache
@@ -131,6 +138,7 @@ def _params(job: Job, dataset: Dataset) -> dict[str, Any]:
     }
     params["method_version"] = " ".join(job.versions.values()) or 1
     params |= {f"data.{key}": value for key, value in dataset.preprocessing.items()}
+    params["group"] = job.group
     params["scatter_seeds"] = job.scattered or None
     return {key: value for key, value in params.items() if value is not None}
 
@@ -143,9 +151,9 @@ def _is_foreign(estimator: Clusterer) -> bool:
 def _fitted(estimator: Clusterer, job: Job, home: str, result: RunResult) -> RunResult:
     """This may run in another process, which then maps the data from the cache."""
     with chdir(home):
-        geometry = _geometry(load(job), job.device)
+        geometry = _subset(load(job), job.device, job.draw, bool(job.grouping))
     with arguments_named(job.keys):
-        result.assignments = _fit(estimator, _subset(geometry, job.draw), result)
+        result.assignments = _fit(estimator, geometry, result)
     return result
 
 

@@ -53,7 +53,7 @@ class Catalogue:
 
     def save_sweep(self, record: SweepRecord) -> None:
         name = digest(record.name, sorted(record.runs), record.left_out)
-        self._save("sweeps", f"{name}.npz", record)
+        self._save("sweeps", f"{name}{'-alternative' * record.is_alternative}.npz", record)
 
     def measurement(self, key: str) -> Measurement | None:
         with self._store.explaining_errors():

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from reseed.data.layout.cells import DATE, NUMBER_WITH_UNIT, Grid, stray_word
-from reseed.data.layout.roles import FEATURE_WORDS, Role, role, words
+from reseed.data.layout.roles import FEATURE_WORDS, Role, words
 from reseed.data.names import choose, folded
 from reseed.data.options import Options
 from reseed.data.table import are_counted, listing
@@ -25,7 +25,7 @@ class Columns:
         self.titles = titles_of(names)
         self._counted: dict[int, int] = {}
         self.roles = [
-            role(name, options.label) or (Role.INDEX if i < index else None)
+            options.role(name) or (Role.INDEX if i < index else None)
             for i, name in enumerate(names)
         ]
         self.chosen = options.selection.chosen(self.titles)

@@ -10,7 +10,7 @@ import numpy as np
 
 from reseed.data.layout.cells import NUMBER_WITH_UNIT, NUMERIC, is_word
 from reseed.data.layout.known_names import are_a_scale
-from reseed.data.layout.roles import describes_samples, role
+from reseed.data.layout.roles import describes_samples
 from reseed.data.names import folded
 from reseed.data.options import Options
 from reseed.data.table import listing, numbered
@@ -60,7 +60,7 @@ def find_header(rows: Rows, options: Options) -> Header:
 def _top_row(rows: Rows, extent: int, options: Options) -> int:
     top = next((i for i, row in enumerate(rows) if _spans(row, rows[i + 1 :], extent)), 0)
     lacks_one_name = top > 0 and _extent(rows[top - 1]) == extent - 1 >= 2
-    if lacks_one_name and _is_data(rows[top], rows[top + 1 :], options.label):
+    if lacks_one_name and _is_data(rows[top], rows[top + 1 :], options):
         return top - 1
     if inner := _header_under_a_form(rows, top):
         return inner
@@ -84,7 +84,7 @@ def _is_header(rows: Rows, top: int, options: Options) -> bool:
     if options.header is not None:
         return options.header
     row, below = rows[top], rows[top + 1 :]
-    if not _is_data(row, below, options.label) or _is_long_scale(row, below[0]):
+    if not _is_data(row, below, options) or _is_long_scale(row, below[0]):
         return True
     has_title = any(not above[0].startswith("#") for above in rows[:top])
     if has_title or _may_be_names(row, below):
@@ -182,7 +182,7 @@ def _spans(row: list[str], below: Rows, extent: int) -> bool:
     return _extent(row) >= extent and not comment and not is_of_other_width
 
 
-def _is_data(row: list[str], below: Rows, label: str | None) -> bool:
+def _is_data(row: list[str], below: Rows, options: Options) -> bool:
     """Whether the row has numbers wherever the rows below do, and nothing that marks a header."""
     if not any(map(NUMERIC.fullmatch, row)) or row == [str(i) for i in range(len(row))]:
         return False  # pandas calls unnamed columns 0, 1, 2...
@@ -190,7 +190,7 @@ def _is_data(row: list[str], below: Rows, label: str | None) -> bool:
         if i and NUMERIC.fullmatch(cell):
             continue
         column = [other[i] for other in below if i < len(other)]
-        if (cell or i == 0) and role(cell, label) and cell not in column:
+        if (cell or i == 0) and options.role(cell) and cell not in column:
             return False
         if is_word(cell) and any(map(NUMERIC.fullmatch, column)):
             return False

@@ -25,6 +25,7 @@ class Role(Enum):
     GROUP = re.compile(
         r"(.+ )?(labels?|class|classes|cluster|subtype)|label \d+|(cell ?)?type|y true"
         r"|target|group|category|batch|outcome|diagnosis|species|condition"
+        r"|(batch|donor|plate|platform|site|lane)( (no|nr|number))?"
     )
 
 
@@ -44,6 +45,12 @@ SAMPLE_WORDS = _words(
     "sample samples patient subject specimen cell case donor barcode animal mouse participant "
     "individual file filename run well"
 )
+TECHNICAL_WORDS = _words(
+    "batch donor plate platform site lane run chip slide flowcell instrument machine operator lab "
+    "center centre library pool protocol chemistry technology tech dataset study ident file "
+    "sample patient subject individual mouse animal"
+)
+BIOLOGICAL_WORDS = _words("type class group primary tumor tumour anatomic biopsy status sex age")
 TIME_WORDS = _words(
     "time date epoch elapsed t ts step frame cycle event tick ms sec secs seconds minute minutes "
     "hour hours day days week year"
@@ -81,9 +88,7 @@ TALLY = re.compile(  # of a program that counts reads
 FACT_WORDS = SAMPLE_WORDS | _words("age sex stage dose replicate rep time hour hours day days week")
 
 
-def role(name: str, label: str | None = None) -> Role | None:
-    if label is not None and folded(name) == folded(label):
-        return Role.GROUP
+def role(name: str) -> Role | None:
     if name in MEASURED:
         return None
     # 'SampleID', 'sample_id' and 'Sample.Id' all become 'sample id'.
@@ -99,6 +104,12 @@ def words(name: str) -> list[str]:
         lambda own: f" {own[1]}val " if own[1] else " mz " * bool(own[2]), spaced
     )
     return WORD.findall(joined.casefold())
+
+
+def is_technical(name: str) -> bool:
+    """As `batch` and `donor_id` are, and `primary_site` and `sample_type` are not."""
+    own = set(words(name))
+    return bool(own & TECHNICAL_WORDS) and own != {"ident"} and not own & BIOLOGICAL_WORDS
 
 
 def describes_samples(name: str) -> bool:

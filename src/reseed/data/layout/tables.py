@@ -13,7 +13,7 @@ from reseed.data.layout.clocks import clocks
 from reseed.data.layout.columns import Columns, titles_of
 from reseed.data.layout.header import find_header
 from reseed.data.layout.orientation import features_in_rows
-from reseed.data.layout.roles import TALLY, describes_samples, role
+from reseed.data.layout.roles import TALLY, describes_samples
 from reseed.data.layout.sample_columns import sample_columns
 from reseed.data.names import ANY, choose, folded
 from reseed.data.options import Options
@@ -40,7 +40,7 @@ def read_grid(
     names, first_rows = header.names, preview[header.body :]
     as_text = _kept_as_typed(names, first_rows, options)
     measured = options.selection.chosen(titles_of(names)) & [
-        role(name, options.label) is None for name in names
+        options.role(name) is None for name in names
     ]
     decimal_comma = uses_decimal_comma(
         [[*compress(row, measured)] for row in first_rows], expect_decimal_comma
@@ -87,8 +87,9 @@ def _by_rows(columns: Columns) -> Table:
     table.notes += _left_out(columns, naming, "Ids", {"tell the time": times})
     if columns.label is not None:
         table.labels = np.array(grid.texts[columns.label])
-        table.label_note = f"Labels come from the column {columns.names[columns.label]!r}."
-    described = (i for i in sorted(grid.texts) if not used[i] and i not in (naming, columns.label))
+        table.label_name = columns.names[columns.label]
+        table.label_note = f"Labels come from the column {table.label_name!r}."
+    described = (i for i in sorted(grid.texts) if not used[i] and i != columns.label)
     table.annotations = {columns.titles[i]: np.array(grid.texts[i]) for i in described}
     table.keep(_all_but_a_total(table, columns), used)
     return table
@@ -114,7 +115,7 @@ def _by_columns(columns: Columns, rows_of_text: list[list[str]]) -> Table:
     label = columns.options.label_name
     for name, cells in described.items():
         if folded(name) == label:
-            table.labels = table.annotations.pop(name, cells)
+            table.labels, table.label_name = table.annotations.pop(name, cells), name
             table.label_note = f"Labels come from the row {name!r}, so columns are samples."
     table.annotations |= annotations
     return table
@@ -133,7 +134,7 @@ def _require_few_words(columns: Columns, used: np.ndarray) -> None:
 
 def _kept_as_typed(names: list[str], rows: list[list[str]], options: Options) -> list[bool]:
     """Those that may name or describe the rows. The first may, whatever it is called."""
-    kept = [i == 0 or role(name, options.label) is not None for i, name in enumerate(names)]
+    kept = [i == 0 or options.role(name) is not None for i, name in enumerate(names)]
     sample = rows[-max(1, PREVIEW_CELLS // len(names)) :]
     by_column = zip(*(row + [""] * (len(names) - len(row)) for row in sample), strict=False)
     wordy = [i for i, cells in enumerate(by_column) if 4 * sum(map(is_word, cells)) > len(cells)]

@@ -1,11 +1,14 @@
 """NumPy archives: `X` or a SciPy sparse matrix, and optionally `y`, `ids` and `features`."""
 
+from contextlib import suppress
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 from scipy import sparse
 
 from reseed.data.labels import as_text
+from reseed.data.layout.roles import is_technical
+from reseed.data.names import matches
 from reseed.data.options import Options
 from reseed.data.readers.file import DataFile, parsing
 from reseed.data.readers.matrices import decoded, select
@@ -28,7 +31,7 @@ def read(file: DataFile, options: Options) -> Table:
                 names = [name for name in names if name not in SPARSE_PARTS]
             if options.transpose:
                 table.turn()
-            _annotate(table, archive, names, options.label)
+            _annotate(table, archive, names, options)
             select(table, options.selection)
             return table
     except BadZipFile:
@@ -38,15 +41,23 @@ def read(file: DataFile, options: Options) -> Table:
         ) from None
 
 
-def _annotate(table: Table, archive: ZipFile, names: list[str], label: str | None) -> None:
+def _annotate(table: Table, archive: ZipFile, names: list[str], options: Options) -> None:
     if "ids" in names:
         table.ids = _names(archive, "ids", len(table.ids))
     if "features" in names:
         table.features = _names(archive, "features", len(table.features))
-    if label := label or ("y" if "y" in names else None):
-        table.labels = _names(archive, label, len(table.ids))
+    if label := options.label or ("y" if "y" in names else None):
+        table.labels, table.label_name = _names(archive, label, len(table.ids)), label
         table.label_note = f"Labels come from the array {label!r}."
-    if unused := [name for name in names if name not in ("X", "ids", "features", label)]:
+    others = [name for name in names if name not in ("X", "ids", "features", label)]
+    named = {others[i] for found in matches(others, options.annotations) for i in found}
+    for name in others:
+        if name in named:
+            table.annotations[name] = _names(archive, name, len(table.ids))
+        elif is_technical(name) or name == "total":
+            with suppress(ReseedError):  # it need not be about the samples
+                table.annotations[name] = _names(archive, name, len(table.ids))
+    if unused := [name for name in others if name not in table.annotations]:
         table.notes.append(f"Arrays left out: {listing(unused)}.")
 
 

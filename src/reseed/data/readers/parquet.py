@@ -8,7 +8,6 @@ import pyarrow.parquet as pq
 
 from reseed.data.layout.cells import Block, Grid, parse_blocks
 from reseed.data.layout.columns import Columns, titles_of
-from reseed.data.layout.roles import role
 from reseed.data.layout.tables import as_table
 from reseed.data.options import Options
 from reseed.data.readers.file import DataFile, parsing
@@ -53,7 +52,7 @@ def _needed(schema: pa.Schema, options: Options) -> list[str] | None:
         if mentioned[i]
         or not pa.types.is_floating(own.type)
         or own.name in index
-        or role(own.name, options.label)
+        or options.role(own.name)
     ]
 
 
@@ -78,7 +77,7 @@ def _from_arrow(frame: pa.Table, options: Options) -> Table:
     as_text = {0, *range(n_index), *options.selection.named(titles_of(names))[:2]}
     grid = Grid(np.empty((shape[0], len(stored))), {}, np.zeros(len(stored), int), {})
     for place, (i, name) in enumerate(zip(order, names, strict=True)):
-        _add(grid, place, frame.column(i), place in as_text or bool(role(name, options.label)))
+        _add(grid, place, frame.column(i), place in as_text or bool(options.role(name)))
     del frame
     return as_table(Columns(names, grid, options, n_index))
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from reseed.report.blocks import Block, Evidence, Questions
 from reseed.report.findings import findings
 from reseed.report.sections import (
+    artefacts,
     comparisons,
     cost,
     count,
@@ -23,6 +24,7 @@ SECTIONS: dict[str, Callable[[Evidence], Iterable[Block]]] = {
     "What was read": data.what_was_read,
     "Subtypes": subtypes.consensus,
     "Number of clusters": count.number_of_clusters,
+    "Is it real?": artefacts.is_it_real,
     "Rare groups": trust.rare_groups,
     "What to trust": trust.what_to_trust,
     "Markers": trust.markers,

@@ -1,15 +1,29 @@
 """Several studies side by side."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from reseed.report import display
-from reseed.report.blocks import Block, Table
+from reseed.report.blocks import Block, Picture, Table
 from reseed.report.display import baselines
+from reseed.report.figures import mapping
 from reseed.result import Configuration, StudyResult
+from reseed.result.comparison import Comparison
 from reseed.result.tables import status
+
+
+def correspondence(comparison: Comparison) -> Iterator[Block]:
+    a, b = comparison.names
+    yield Picture(
+        "How the clusters correspond",
+        f"The samples that each pair of clusters shares. Darker cells have more of {a}'s cluster. "
+        "The numbers are in cluster_mapping.csv, and those above in verdict.csv.",
+        partial(mapping.shared_samples, comparison),
+        f"mapping-{a}-{b}",
+    )
 
 
 def side_by_side(studies: list[StudyResult]) -> Iterator[Block]:

@@ -23,6 +23,7 @@ def rare_groups(evidence: Evidence) -> Iterator[Block]:
     study, table = evidence.study, evidence.tables["rare_groups"].head(MOST_ROWS)
     if table.empty:
         return
+    unit = study.data.group
     cells = {
         "Group": table["group"],
         "Found as": table["configuration"] + ", cluster " + table["cluster"],
@@ -30,7 +31,9 @@ def rare_groups(evidence: Evidence) -> Iterator[Block]:
             ", ".join(study.data.ids[group.samples[:3]]) for group in study.groups[:MOST_ROWS]
         ],
         **_classes(table),
+        **({"Follows": table["flag"]} if table["flag"].any() else {}),
         "Samples": table["size"],
+        **({f"Values of {unit.name}": table["groups_spanned"]} if unit else {}),
         "Jaccard": table["jaccard"].map("{:.2f}".format),
         f"Configurations, of {len(study.distinct)}": table["found_by"],
     }
@@ -41,7 +44,7 @@ def rare_groups(evidence: Evidence) -> Iterator[Block]:
         f"rare_group_samples.csv.{_cut(len(study.groups))}",
         pd.DataFrame(cells),
         "rare_groups",
-        text_columns=len(cells) - 3,
+        text_columns=len(cells) - 3 - bool(unit),
         folded=len(table) > 2 * MOST_UNFOLDED,
     )
 

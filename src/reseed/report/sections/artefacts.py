@@ -1,0 +1,102 @@
+"""The answer's clusters against covariates, and under other preprocessing."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from reseed import metrics
+from reseed.report import display
+from reseed.report.blocks import Block, Evidence, Table
+from reseed.result import Configuration, StudyResult, choices, confounding
+
+MOST_ROWS, MOST_UNFOLDED = 100, 30
+FLAG = "⚑"
+
+
+def is_it_real(evidence: Evidence) -> Iterator[Block]:
+    study = evidence.study
+    for c in study.focus[:1]:
+        yield from _against_covariates(evidence.tables["covariates"], c)
+        if before := choices.uncorrected(study, c):
+            yield _with_and_without(study, c, before)
+        yield from _under_choices(evidence.tables["choices"], c)
+
+
+def _against_covariates(table: pd.DataFrame, c: Configuration) -> Iterator[Table]:
+    if (table := table[table["configuration"] == c.title]).empty:
+        return
+    yield _by_cluster(
+        f"The clusters of {c.title} against covariates",
+        "A category gives its commonest value in the cluster, above that value's share of all the "
+        f"samples. An amount gives its median, above the AUC. {FLAG} marks a cluster that follows "
+        "the covariate far more than chance allows. It may be an artefact, or a real type that "
+        "only some samples have.",
+        table.assign(cell=[_covariate_cell(row) for row in table.to_dict("records")]),
+        "covariate",
+        "covariates",
+    )
+
+
+def _covariate_cell(row: dict) -> str:
+    mark = f"{FLAG} " * row["flagged"]
+    if np.isnan(row["value"]):
+        return "–"
+    if row["measure"] == "share":
+        return f"{mark}{row['level'][:24]}: {row['value']:.0%}\nchance {row['chance']:.0%}"
+    median = format(row["median"], ",.0f" if abs(row["median"]) >= 100 else ".3g")
+    return f"{mark}{median}\nAUC {row['value']:.2f}"
+
+
+def _with_and_without(study: StudyResult, c: Configuration, before: Configuration) -> Table:
+    batch = c.data.batch
+    assert batch
+
+    def cells(name: str, own: Configuration) -> dict[str, object]:
+        flags = confounding.flags(c.data, own.partition)
+        row: dict[str, object] = {"Values": name, "Clusters": metrics.count_clusters(own.partition)}
+        row["Of them, one batch"] = sum(flag.covariate.name == batch.name for flag in flags)
+        row["ARI with the batches"] = display.number(
+            metrics.agreement(batch.codes, own.partition).ari
+        )
+        if study.data.labels is not None:
+            row["ARI with the labels"] = display.number(
+                metrics.agreement(study.data.labels, own.partition).ari
+            )
+        return row
+
+    return Table(
+        f"With and without correction for {batch.name}",
+        "A correction that works lowers the agreement with the batches. A cluster that is still "
+        "one batch has no counterpart in the others.",
+        pd.DataFrame([cells("Corrected", c), cells("Uncorrected", before)]),
+        "covariates",
+    )
+
+
+def _under_choices(table: pd.DataFrame, c: Configuration) -> Iterator[Table]:
+    if (table := table[table["configuration"] == c.title]).empty:
+        return
+    fates = np.where(table["joins"] == "", "cut another way", "joins " + table["joins"].str[:24])
+    cells = map(
+        display.noted, table["jaccard"].map("{:.2f}".format), np.where(table["survives"], "", fates)
+    )
+    yield _by_cluster(
+        f"The clusters of {c.title} under other preprocessing",
+        f"Each cluster's Jaccard index with its best match. From {metrics.STABLE} it survives.",
+        table.assign(cell=list(cells)),
+        "choice",
+        "choices",
+    )
+
+
+def _by_cluster(title: str, caption: str, table: pd.DataFrame, heading: str, source: str) -> Table:
+    """A row per cluster, largest first, and a column for each value of `heading`."""
+    wide = table.pivot(index=["cluster", "size"], columns=heading, values="cell")
+    wide = wide[table[heading].unique()].sort_index(
+        level="size", ascending=False, sort_remaining=False
+    )
+    cells = (
+        wide.head(MOST_ROWS).rename_axis(["Cluster", "Samples"]).reset_index(allow_duplicates=True)
+    )
+    return Table(title, caption, cells, source, folded=len(cells) > MOST_UNFOLDED)
