@@ -1,6 +1,5 @@
 # The answer, and beside it a small version of `paper` at capacities that follow the data.
 seed: range(1000, 1008)
-choices: false
 sweeps:
   - {method: auto, seed: 1000, choices: true}
   - {method: [som, som_batch], capacity: [medium, fine]}

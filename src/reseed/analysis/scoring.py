@@ -76,7 +76,13 @@ def _claim_to_answer(c: Configuration, rivals: list[Configuration]) -> tuple[flo
     others = [own for own in rivals if own.data.last_read == c.data.last_read]
     typicality = sum(agreement(c, other) for other in others if other.data is not c.data)
     is_corrected = "batch" in c.data.preprocessing
-    return c.data.last_read, is_corrected, round(typicality, 9), -len(c.config)
+    return (
+        c.data.last_read,
+        is_corrected,
+        round(typicality, 9),
+        -len(c.identity.config),
+        c.prototypes,
+    )
 
 
 def _rare_classes(data: DataRecord, named: Sequence[str]) -> np.ndarray:

@@ -151,6 +151,8 @@ def _changed(c: Configuration, choice: Choice, lost: set[int]) -> str:
         return f"With {choice.title}, no clusters are found."
     joined = [own for own in choice.joined if lost.intersection(own)][:MOST_NAMED]
     events = [f"{cluster_list(c, own)} become one" for own in joined]
-    if rest := sorted(lost.difference(*joined)):
+    split = [own for own in sorted(lost.difference(*joined)) if choice.parts[own] > 1][:MOST_NAMED]
+    events += (f"{cluster_list(c, [own])} splits in {choice.parts[own]}" for own in split)
+    if rest := sorted(lost.difference(*joined, split)):
         events.append(f"{cluster_list(c, rest)} {'are' if len(rest) > 1 else 'is'} cut another way")
     return f"With {choice.title}, {'; '.join(events)}."

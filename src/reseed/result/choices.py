@@ -27,6 +27,7 @@ class Choice:
     ari: float
     jaccards: np.ndarray  # for each of the clusters that are being judged
     joined: list[list[int]]  # sets of them that are one cluster here
+    parts: np.ndarray  # for each, how many clusters here lie mostly within it
 
     @property
     def title(self) -> str:
@@ -69,7 +70,7 @@ def agreement(a: Configuration, b: Configuration) -> float:
     return float(metrics.agreement_of_pairs(both, np.array([[0, 1]])).ari[0])
 
 
-@with_columns("data configuration choice cluster size jaccard survives joins ari clusters")
+@with_columns("data configuration choice cluster size jaccard survives joins ari parts clusters")
 def choices(study: StudyResult) -> pd.DataFrame:
     """A row per other preprocessing and cluster, of the configurations that are described."""
     frames = []
@@ -85,6 +86,7 @@ def choices(study: StudyResult) -> pd.DataFrame:
             columns["choice"] = choice.title
             columns |= {"cluster": names[: len(sizes)], "size": sizes, "jaccard": choice.jaccards}
             columns |= {"survives": choice.jaccards >= STABLE, "joins": joins, "ari": choice.ari}
+            columns["parts"] = choice.parts
             columns["clusters"] = metrics.count_clusters(choice.configuration.partition)
             frames.append(pd.DataFrame(columns)[sizes > 0])
     return joined(frames)
@@ -111,9 +113,11 @@ def _changes(c: Configuration, other: Configuration) -> list[str]:
 def _choice(c: Configuration, other: Configuration) -> Choice:
     sizes = np.bincount(c.partition[c.partition >= 0])
     jaccards = metrics.recurrence(c.partition, other.partition[None]).jaccard[0, : len(sizes)]
-    hosts = defaultdict(list)
+    hosts, parts = defaultdict(list), np.zeros(len(sizes), int)
+    their_sizes = np.bincount(other.partition[other.partition >= 0])
     for cluster, host, shared in metrics.overlaps(c.partition, other.partition).tolist():
         if shared >= MOSTLY * sizes[cluster]:
             hosts[host].append(cluster)
+        parts[cluster] += shared >= MOSTLY * their_sizes[host]
     together = sorted(clusters for clusters in hosts.values() if len(clusters) > 1)
-    return Choice(other, _changes(c, other), agreement(c, other), jaccards, together)
+    return Choice(other, _changes(c, other), agreement(c, other), jaccards, together, parts)

@@ -77,7 +77,10 @@ def _with_and_without(study: StudyResult, c: Configuration, before: Configuratio
 def _under_choices(table: pd.DataFrame, c: Configuration) -> Iterator[Table]:
     if (table := table[table["configuration"] == c.title]).empty:
         return
-    fates = np.where(table["joins"] == "", "cut another way", "joins " + table["joins"].str[:24])
+    recut = np.where(
+        table["parts"] > 1, "splits in " + table["parts"].astype(str), "cut another way"
+    )
+    fates = np.where(table["joins"] == "", recut, "joins " + table["joins"].str[:24])
     cells = map(
         display.noted, table["jaccard"].map("{:.2f}".format), np.where(table["survives"], "", fates)
     )
