@@ -137,7 +137,8 @@ def _how_far(c: Configuration, found: list[Choice]) -> str:
     if len(found) == 1:
         return f"The two clusterings agree at ARI {found[0].ari:.2f}."
     low, high = (f"{end(own.ari for own in found):.2f}" for end in (min, max))
-    sentence = f"They agree with it at ARI {low if low == high else f'{low} to {high}'}."
+    span = low if low == high else f"{low} to {high}"
+    sentence = f"What they give agrees with this clustering at ARI {span}."
     effects = choices.effects(c, found)
     if len(effects) > 1 and min(effects.values()) < 0.99:
         (first, lowest), *others = effects.items()

@@ -46,7 +46,8 @@ def _on_the_clusters(comparison: Comparison) -> Iterator[str]:
     table, (a, b) = comparison.mapping, comparison.names
     counts = [metrics.count_clusters(partition) for partition in comparison.partitions]
     same = table[table["jaccard"] >= STABLE]
-    yield f"{len(same):,} are the same in both, and the answers agree at ARI {comparison.ari:.2f}"
+    verb = "is" if len(same) == 1 else "are"
+    yield f"{len(same):,} {verb} the same in both, and overall the ARI is {comparison.ari:.2f}"
     for name, count, c in zip((a, b), counts, comparison.answers, strict=True):
         yield f"{name} has {count:,} cluster{'s' * (count != 1)}, from {c.title}."
     for (whole, side), (parts, other) in (((a, "a"), (b, "b")), ((b, "b"), (a, "a"))):

@@ -33,7 +33,7 @@ TABLES = {
         ),
         *(cluster_tables.rare_groups, cluster_tables.rare_group_samples),
         *(cluster_tables.markers, cluster_tables.panels),
-        *(confounding.covariates, choices.choices),
+        *(confounding.covariates, confounding.correction, choices.choices),
         *(subtype_tables.subtypes, subtype_tables.subtype_samples),
         *(robustness.comparisons, robustness.convergence, robustness.seed_blocks),
     )

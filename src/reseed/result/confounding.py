@@ -8,6 +8,7 @@ import pandas as pd
 
 from reseed import metrics
 from reseed.records import MISSING_SHARE, TOTAL_COUNTS, Covariate, DataRecord
+from reseed.result.choices import uncorrected
 from reseed.result.study import StudyResult
 from reseed.result.tables import joined, with_columns
 
@@ -87,6 +88,23 @@ def covariates(study: StudyResult) -> pd.DataFrame:
                 pd.DataFrame({"data": study.title, "configuration": c.title} | dict(frame))
             )
     return joined(frames)
+
+
+@with_columns("data configuration batch corrected clusters one_batch batch_ari label_ari")
+def correction(study: StudyResult) -> pd.DataFrame:
+    """A row for the clustering that was corrected for batches, and one for the same without."""
+    c = next(iter(study.focus), study.answer and study.answer.configuration)
+    if not c or not (batch := c.data.batch) or not (before := uncorrected(study, c)):
+        return pd.DataFrame()
+    labels = study.data.labels
+    return pd.DataFrame(
+        {"data": study.title, "configuration": c.title, "batch": batch.name, "corrected": own is c}
+        | {"clusters": metrics.count_clusters(own.partition)}
+        | {"one_batch": sum(f.covariate.name == batch.name for f in flags(c.data, own.partition))}
+        | {"batch_ari": metrics.agreement(batch.codes, own.partition).ari}
+        | {"label_ari": np.nan if labels is None else metrics.agreement(labels, own.partition).ari}
+        for own in (c, before)
+    )
 
 
 def _by_level(covariate: Covariate, partition: np.ndarray) -> dict[str, np.ndarray]:

@@ -10,12 +10,13 @@ MOST_CLUSTERS = 40
 
 
 def shared_samples(comparison: Comparison) -> Figure:
-    """Columns are ordered so that matching clusters lie on the diagonal."""
+    """They are ordered so that matching clusters lie on the diagonal."""
     table = comparison.mapping.pivot(index="cluster_a", columns="cluster_b", values="samples")
     table = table.loc[table.sum(axis=1).nlargest(MOST_CLUSTERS).index].fillna(0)
     totals, table = table.sum(axis=1), table[table.sum().nlargest(MOST_CLUSTERS).index]
     table = table.iloc[:, np.argsort(table.to_numpy().argmax(axis=0), kind="stable")]
-    shares, (n_rows, n_columns) = table.div(totals, axis=0).to_numpy(), table.shape
+    table = table.iloc[np.argsort(table.to_numpy().argmax(axis=1), kind="stable")]
+    shares, (n_rows, n_columns) = table.div(totals[table.index], axis=0).to_numpy(), table.shape
     width = min(canvas.WIDTH, 1.5 + 0.42 * max(n_columns, 6))
     figure, (axes,) = canvas.panels(1, 0.9 + 0.26 * n_rows, width)
     axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=0.5)

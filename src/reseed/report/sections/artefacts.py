@@ -8,18 +8,16 @@ import pandas as pd
 from reseed import metrics
 from reseed.report import display
 from reseed.report.blocks import Block, Evidence, Table
-from reseed.result import Configuration, StudyResult, choices, confounding
+from reseed.result import Configuration
 
 MOST_ROWS, MOST_UNFOLDED = 100, 30
 FLAG = "⚑"
 
 
 def is_it_real(evidence: Evidence) -> Iterator[Block]:
-    study = evidence.study
-    for c in study.focus[:1]:
+    for c in evidence.study.focus[:1]:
         yield from _against_covariates(evidence.tables["covariates"], c)
-        if before := choices.uncorrected(study, c):
-            yield _with_and_without(study, c, before)
+        yield from _with_and_without(evidence.tables["correction"])
         yield from _under_choices(evidence.tables["choices"], c)
 
 
@@ -48,29 +46,20 @@ def _covariate_cell(row: dict) -> str:
     return f"{mark}{median}\nAUC {row['value']:.2f}"
 
 
-def _with_and_without(study: StudyResult, c: Configuration, before: Configuration) -> Table:
-    batch = c.data.batch
-    assert batch
-
-    def cells(name: str, own: Configuration) -> dict[str, object]:
-        flags = confounding.flags(c.data, own.partition)
-        row: dict[str, object] = {"Values": name, "Clusters": metrics.count_clusters(own.partition)}
-        row["Of them, one batch"] = sum(flag.covariate.name == batch.name for flag in flags)
-        row["ARI with the batches"] = display.number(
-            metrics.agreement(batch.codes, own.partition).ari
-        )
-        if study.data.labels is not None:
-            row["ARI with the labels"] = display.number(
-                metrics.agreement(study.data.labels, own.partition).ari
-            )
-        return row
-
-    return Table(
-        f"With and without correction for {batch.name}",
+def _with_and_without(table: pd.DataFrame) -> Iterator[Table]:
+    if table.empty:
+        return
+    cells = {"Values": np.where(table["corrected"], "Corrected", "Uncorrected")}
+    cells |= {"Clusters": table["clusters"], "Of them, one batch": table["one_batch"]}
+    for name, column in {"batches": "batch_ari", "labels": "label_ari"}.items():
+        if table[column].notna().any():
+            cells[f"ARI with the {name}"] = table[column].map(display.number)
+    yield Table(
+        f"With and without correction for {table['batch'].iloc[0]}",
         "A correction that works lowers the agreement with the batches. A cluster that is still "
         "one batch has no counterpart in the others.",
-        pd.DataFrame([cells("Corrected", c), cells("Uncorrected", before)]),
-        "covariates",
+        pd.DataFrame(cells),
+        "correction",
     )
 
 
