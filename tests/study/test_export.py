@@ -1,7 +1,8 @@
-"""Export and predict."""
+"""Export, predict, and the tutorial that walks through them."""
 
 import re
 import shutil
+from pathlib import Path
 
 import anndata
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
+from workspace import TESTS
 
 import reseed
 from reseed.errors import ReseedError
@@ -131,3 +133,16 @@ def test_a_file_that_is_no_model_of_this_version_is_refused(work, monkeypatch):
     for name, message in problems.items():
         with pytest.raises(ReseedError, match=message):
             reseed.predict(work.folder / f"{name}.npz", np.eye(6))
+
+
+def test_the_tutorial_runs(work, monkeypatch):
+    monkeypatch.chdir(work.folder)
+    page = (TESTS.parent / "docs/tutorial.md").read_text("utf-8")
+    for language, block in re.findall(r"```(python|bash)\n(.*?)```", page, re.DOTALL):
+        if language == "python":
+            exec(block, {})
+        for command in block.replace("\\\n", "").splitlines() if language == "bash" else []:
+            work.call(command.partition("  #")[0].removeprefix("reseed "))
+    assert Path("reports/wine/index.html").exists()
+    assert work.table("recommendation", "wine")["answer"].iloc[-1] == "3"
+    assert (len(read(work, "clusters.csv")), len(read(work, "new-clusters.csv"))) == (168, 10)
