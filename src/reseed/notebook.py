@@ -130,8 +130,10 @@ def compare(a: str | StudyResult, b: str | StudyResult) -> Comparison:
 
     Parameters
     ----------
-    a, b
-        Results, or the names of experiments in the working folder's store.
+    a
+        A result, or the name of an experiment in the working folder's store.
+    b
+        The same, for the other study.
 
     Examples
     --------

@@ -60,8 +60,8 @@ EXPORT = Command(
         "name": NAME,
         "config": (
             "TITLE",
-            "such as 'config=kmeans k=7'; or a recommendation: reproducible (the default), rare, "
-            "map or count.",
+            "such as 'config=kmeans k=7'; or a recommendation: answer (the default), reproducible, "
+            "rare, map or count.",
         ),
         "out": ("FILE", f"{OUT} Default: in exports/."),
         "prefix": ("TEXT", "of the columns in an .h5ad. Default: reseed."),

@@ -8,6 +8,7 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 from reseed.data.alternatives import alternatives
+from reseed.data.layout.roles import is_technical
 from reseed.errors import ReseedError
 
 RNG = np.random.default_rng(0)
@@ -36,6 +37,17 @@ def test_technical_and_named_annotations_are_kept_and_are_no_features(read):
     assert_allclose(found["age"].values, FRAME["age"])
     assert (found["plate"].levels, found["sex"].levels) == (("7", "8"), ("F", "M"))
     assert found["sex"].codes[:3].tolist() == [0, 1, -1]
+
+
+def test_a_pattern_takes_numeric_columns_from_the_features(read):
+    data = read(FRAME.rename(columns={"b": "qc_rin"}).to_csv(index=False), covariates=["qc_*"])
+    assert "qc_rin" in covariates(data)
+    assert "qc_rin" not in data.features
+
+
+def test_a_name_is_technical_if_its_subject_is():
+    assert all(map(is_technical, ["sequencing_batch", "donor_id", "orig.ident", "Plate 2"]))
+    assert not any(map(is_technical, ["patient_diagnosis", "mouse_genotype", "study_arm"]))
 
 
 def test_a_second_table_may_have_covariates_and_no_labels(read, tmp_path):

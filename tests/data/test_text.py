@@ -95,10 +95,10 @@ def test_first_column_gives_ids_whatever_its_name(read, ids):
 
 
 def test_chosen_label_column(read):
-    data = read("a,2020,label,site\n1,5,3,x\n2,6,4,y\n", label=2020)
+    data = read("a,2020,label,remark\n1,5,3,x\n2,6,4,y\n", label=2020)
     assert (data.classes, data.features.tolist()) == (("5", "6"), ["a"])
     assert "Columns that look like ids or labels are left out: 'label'." in data.notes
-    assert "Columns that hold text are left out: 'site'." in data.notes
+    assert "Columns that hold text are left out: 'remark'." in data.notes
 
 
 @pytest.mark.parametrize(

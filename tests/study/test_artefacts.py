@@ -9,6 +9,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import reseed
+from reseed.cache import digest
 
 pytestmark = pytest.mark.usefixtures("unrendered_figures")
 
@@ -47,7 +48,12 @@ def test_a_batch_is_flagged_unasked_then_corrected_and_the_two_are_compared(work
     fitted = pd.read_csv("fixed.csv")["cluster"]
     assert adjusted_rand_score(cells["label"], fitted) == 1
 
-    placed = reseed.predict("model.npz", cells.replace({"batch": {"june": "july"}}))
+    assert digest("may").encode() not in (work.folder / "model.npz").read_bytes()
+    assert reseed.predict("model.npz", cells)["cluster"].tolist() == fitted.tolist()
+    later = cells.replace({"batch": {"june": "july"}}).rename(columns={"batch": "Batch"})
+    assert set(reseed.predict("model.npz", later)["cluster"]) == {-1}
+    work.call("export name=fixed out=again.csv model=exact.npz keep_samples=true")
+    placed = reseed.predict("exact.npz", later)
     assert placed["cluster"].tolist() == [*fitted[:60], *[-1] * 60]
     assert "cannot correct a new batch" in " ".join(placed.attrs["notes"])
     unstated = reseed.predict("model.npz", cells.drop(columns="batch"))
@@ -61,6 +67,22 @@ def test_a_batch_is_flagged_unasked_then_corrected_and_the_two_are_compared(work
     verdict = work.table("verdict", "raw+fixed").set_index("purpose")
     assert verdict.loc["Matching the labels", "better"] == "fixed"
     assert reseed.compare("raw", "fixed").mapping["samples"].tolist() == [30] * 4
+
+
+def test_rows_without_ids_are_not_matched_across_data_sets(cells):
+    X = cells.iloc[:, :8].to_numpy()
+    for name, rows in (("forwards", X), ("backwards", X[::-1])):
+        reseed.run_study(rows, method=reseed.KMeans(2), seed=[0, 1, 2], name=name)
+    with pytest.raises(reseed.ReseedError, match="rows cannot be matched"):
+        reseed.compare("forwards", "backwards")
+
+
+def test_a_batch_of_nearly_all_flags_only_the_cluster_of_the_rest(cells):
+    kind = np.repeat([0, 1, 2, 3], [300, 300, 300, 20])
+    X = np.random.default_rng(0).normal(size=(920, 4)) + 30 * np.eye(4)[kind]
+    batch = np.where(kind == 3, "late", "main")
+    result = reseed.run_study(X, covariates={"batch": batch}, method=reseed.KMeans(4), seed=[0, 1])
+    assert result.covariates.query("flagged")["level"].tolist() == ["late"]
 
 
 def test_labels_that_cannot_be_told_from_the_batch(cells):

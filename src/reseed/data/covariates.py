@@ -1,7 +1,7 @@
 """The annotations that travel with a cohort, to check its clusters. No method sees them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from contextlib import suppress
 
 import numpy as np
@@ -21,7 +21,8 @@ STATED_TOTAL = re.compile(r"n_?counts?(_rna)?|total(_counts)?|n_?umis?", re.IGNO
 
 def gather(table: Table, given: Settings) -> None:
     """Leave in the table's annotations only those to be checked: the named and the technical."""
-    named = [_claim(table, name, key) for key, name in _named(table, given)]
+    _require_few(wanted := list(_named(table, given)))
+    named = [_claim(table, name, key) for key, name in wanted]
     if given.group is not None:
         named.append(name := _group_name(table, given))
         table.annotations[name] = _groups(table, given.group, name)
@@ -30,11 +31,15 @@ def gather(table: Table, given: Settings) -> None:
         for name, cells in table.annotations.items()
         if STATED_TOTAL.fullmatch(name) or (is_technical(name) and _has_groups(cells))
     ]
-    if len(kept := list(dict.fromkeys(named + unasked))) > MOST_COVARIATES:
-        raise ReseedError(
-            f"data.covariates names {len(kept):,} annotations, and the limit is {MOST_COVARIATES}."
-        )
+    _require_few(kept := list(dict.fromkeys(named + unasked)))
     table.annotations = {name: table.annotations[name] for name in kept}
+
+
+def _require_few(names: Sized) -> None:
+    if len(names) > MOST_COVARIATES:
+        raise ReseedError(
+            f"data.covariates names {len(names):,} annotations, and the limit is {MOST_COVARIATES}."
+        )
 
 
 def encoded(
@@ -86,7 +91,7 @@ def batches_of(table: Table, name: str) -> np.ndarray:
 def _named(table: Table, given: Settings) -> Iterator[tuple[str, str]]:
     if (batch := given.preprocessing["batch"]) is not None:
         yield "data.batch", str(batch)
-    names = list(table.annotations)
+    names = [*table.annotations, *table.features.tolist()] if given.covariates else []
     for pattern, found in zip(given.covariates, matches(names, given.covariates), strict=True):
         yield from (("data.covariates", name) for name in [names[i] for i in found] or [pattern])
 

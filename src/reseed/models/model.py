@@ -1,6 +1,7 @@
 """A saved model: preprocessing and prototypes, as arrays and JSON. It holds no pickle."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,7 @@ import pandas as pd
 
 from reseed.cache import digest
 from reseed.data.covariates import as_covariate
+from reseed.data.names import folded
 from reseed.data.recipe import Recipe, Samples
 from reseed.data.table import Table, listing
 from reseed.errors import ReseedError
@@ -37,12 +39,18 @@ OF_UNKNOWN_BATCH = (
 )
 NEW_BATCH = (
     "A model cannot correct a new batch, so samples whose {!r} is {} get cluster -1. `nearest` is "
-    "an uncorrected guess. To place them, add them to the study's data and run it again."
+    "an uncorrected guess. To place them, add them to the study's data and run it again. A model "
+    "knows the study's batches only as a whole set, unless it is exported with keep_samples=true."
 )
 WITHHELD = (
     "The model leaves out the study's smallest clusters ({:,} of them). A sample that belongs in "
     "one gets -1 or, if it is like a larger cluster, that one."
 )
+
+
+def batch_marks(levels: Sequence[str], *, singly: bool) -> list[str]:
+    """One batch's digest would let anyone confirm that a donor took part. That of all does not."""
+    return [digest(sorted(levels)), *(digest(level) for level in levels if singly)]
 
 
 class Placed(NamedTuple):
@@ -63,7 +71,7 @@ class Model:
     legend: Legend
     reading: dict[str, Any]  # how the study's own file was read
     withheld: int  # how many of the run's clusters were too small to be kept
-    batches: list[str]  # digests of the names of those that the study corrected for
+    batches: list[str]  # the `batch_marks` of those that the study corrected for
 
     def predict(
         self, table: Table, *, fill_absent: bool = False, device: str = "auto"
@@ -92,11 +100,15 @@ class Model:
         unknown = np.zeros(len(table.ids), bool)
         if (name := self.recipe.steps.get("batch")) is None:
             return unknown
-        if name not in table.annotations:
+        cells = {folded(key): own for key, own in table.annotations.items()}.get(folded(name))
+        if cells is None:
             table.notes.append(OF_UNKNOWN_BATCH.format(name))
             return unknown
-        batches = as_covariate(name, table.annotations[name], is_category=True)
-        is_new = np.array([digest(level) not in self.batches for level in batches.levels])
+        batches = as_covariate(name, cells, is_category=True)
+        table.notes += [OF_UNKNOWN_BATCH.format(name)] * bool((batches.codes < 0).any())
+        if batch_marks(batches.levels, singly=False)[0] in self.batches:
+            return unknown
+        is_new = np.array([digest(level) not in self.batches for level in batches.levels], bool)
         if is_new.any():
             table.notes.append(NEW_BATCH.format(name, listing(np.array(batches.levels)[is_new])))
         return np.append(is_new, False)[batches.codes]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reseed import methods
-from reseed.cache import Cache, digest
+from reseed.cache import Cache
 from reseed.data import Dataset
 from reseed.data.layout.roles import FILLERS, KIND_WORDS, words
 from reseed.data.names import matches
@@ -20,7 +20,7 @@ from reseed.geometry.device import Device
 from reseed.methods.placement import Placement
 from reseed.metrics import LEFT_OUT
 from reseed.models.envelope import Envelope
-from reseed.models.model import Model
+from reseed.models.model import Model, batch_marks
 from reseed.models.summaries import (
     LEAST_SUMMARISED,
     NO_GROUP,
@@ -73,7 +73,7 @@ def fit_model(
     envelope = Envelope.around(samples.measured, groups, recipe.unscaled)
     reading = _reading(c.data.source["settings"], dataset)
     withheld = len(np.unique(partition[(groups == NO_GROUP) & (partition >= 0)]))
-    batches = [digest(level) for level in batch.levels] if batch else []
+    batches = batch_marks(batch.levels, singly=keep_samples) if batch else []
     model = Model(
         c.title, recipe, columns, placement, envelope, legend(study, c), reading, withheld, batches
     )

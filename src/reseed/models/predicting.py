@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from reseed.data import in_memory
-from reseed.data.names import ANY, Selection
+from reseed.data.names import ANY, Selection, folded
 from reseed.data.readers import DataFile, Options
 from reseed.data.readers.file import FORMATS_WITH
 from reseed.data.readers.matrices import annotations_of
@@ -124,5 +124,6 @@ def _from_frame(frame: pd.DataFrame, model: Model) -> Table:
     except (ValueError, TypeError) as error:
         raise ReseedError(f"The frame's features must be numbers: {error}") from None
     ids = in_memory.ids_of(frame.loc[:, ~is_feature])
-    annotations = annotations_of(frame.filter(_batch_column(model)))
+    wanted = {folded(name) for name in _batch_column(model)}
+    annotations = annotations_of(frame.filter([c for c in frame if folded(str(c)) in wanted]))
     return Table(values, ids, np.array(frame.columns[is_feature], str), annotations=annotations)

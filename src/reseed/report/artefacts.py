@@ -98,7 +98,8 @@ def _correction(study: StudyResult, c: Configuration, flags: list[Flag]) -> Iter
     if not (batch := c.data.batch):
         named = [own.covariate for own in flags if own.covariate.levels]
         for covariate in [own for own in named if not own.is_group][:1]:
-            yield f"If that is a technical effect, correct for it with data.batch={covariate.name}."
+            name = _named(covariate)
+            yield f"If {name} is technical, correct for it with data.batch={covariate.name}."
     elif before := choices.uncorrected(study, c):
         earlier = confounding.flags(c.data, before.partition)
         following = {own.cluster for own in earlier if own.covariate.name == batch.name}
@@ -122,7 +123,8 @@ def _choices(study: StudyResult, c: Configuration) -> Iterator[str]:
     if not lost:
         yield f"All the clusters survive {tried}"
     else:
-        yield f"{total - len(lost):,} of the {total:,} clusters survive {tried}"
+        left = int(total) - len(lost)
+        yield f"{left:,} of the {total:,} clusters survive{'s' * (left == 1)} {tried}"
     yield _how_far(c, found)
     if lost and len(lost) < total:
         yield f"Surviving all: {cluster_list(c, np.flatnonzero(least >= STABLE).tolist())}."
@@ -140,7 +142,8 @@ def _how_far(c: Configuration, found: list[Choice]) -> str:
     span = low if low == high else f"{low} to {high}"
     sentence = f"What they give agrees with this clustering at ARI {span}."
     effects = choices.effects(c, found)
-    if len(effects) > 1 and min(effects.values()) < 0.99:
+    scores = list(effects.values())
+    if len(scores) > 1 and scores[0] < scores[1] - 0.01:
         (first, lowest), *others = effects.items()
         rest = listing(f"{score:.2f} for {key}" for key, score in others)
         sentence += f" {first} matters most: changing it alone gives {lowest:.2f}, against {rest}."

@@ -8,11 +8,11 @@ import numpy as np
 from reseed import metrics
 from reseed.metrics import STABLE
 from reseed.report.display import interval, listing
+from reseed.result.choices import MOSTLY
 from reseed.result.comparison import Comparison
 from reseed.result.estimate import MIN_RUNS
 
 MAPPING = "Their clusters"
-MOSTLY = 0.6  # of a cluster's samples
 MOST_NAMED = 5
 
 

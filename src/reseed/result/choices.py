@@ -113,6 +113,8 @@ def _changes(c: Configuration, other: Configuration) -> list[str]:
 def _choice(c: Configuration, other: Configuration) -> Choice:
     sizes = np.bincount(c.partition[c.partition >= 0])
     jaccards = metrics.recurrence(c.partition, other.partition[None]).jaccard[0, : len(sizes)]
+    if c.has_clusters and not other.has_clusters:  # a large cluster is like the whole
+        jaccards = 0 * jaccards
     hosts, parts = defaultdict(list), np.zeros(len(sizes), int)
     their_sizes = np.bincount(other.partition[other.partition >= 0])
     for cluster, host, shared in metrics.overlaps(c.partition, other.partition).tolist():

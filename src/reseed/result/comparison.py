@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from reseed import metrics
+from reseed.data.table import are_numbered
 from reseed.errors import ReseedError
 from reseed.frozen import Frozen
 from reseed.result import choosing, confounding
@@ -53,6 +54,11 @@ class Comparison(Frozen):
 
     @classmethod
     def of(cls, names: tuple[str, str], a: StudyResult, b: StudyResult) -> "Comparison":
+        if a.data.cohort != b.data.cohort and any(are_numbered(own.data.ids) for own in (a, b)):
+            raise ReseedError(
+                f"{names[0]} and {names[1]} have different data and no sample ids, so their rows "
+                "cannot be matched. Give the samples ids."
+            )
         if np.array_equal(a.data.ids, b.data.ids):
             rows = np.tile(np.arange(len(a.data.ids)), (2, 1))
         else:

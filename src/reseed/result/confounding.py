@@ -14,6 +14,7 @@ from reseed.result.tables import joined, with_columns
 
 FALSE_FLAGS = 0.05  # the chance of any, among all the clusters and covariates
 LEAST_SHARE, LEAST_EXCESS = 0.8, 0.75  # of one level; and of the way from its chance share to all
+LEAST_MARGIN = 0.1  # over chance: every cluster is nearly all of a batch that holds nearly all
 FAR_AUC, CLEAR_AUC = 0.9, 0.75
 SHALLOW, FAR_SHALLOWER = 1.5, 4  # times the counts that others have
 MORE_MISSING = 0.05
@@ -109,7 +110,12 @@ def correction(study: StudyResult) -> pd.DataFrame:
 
 def _by_level(covariate: Covariate, partition: np.ndarray) -> dict[str, np.ndarray]:
     level, share, chance, p_value, spanned = metrics.enrichment(partition, covariate.codes)
-    is_one_level = (share >= LEAST_SHARE) & (share - chance >= LEAST_EXCESS * (1 - chance))
+    excess = np.maximum(LEAST_EXCESS * (1 - chance), LEAST_MARGIN)
+    known, sizes = (
+        np.bincount(partition[own & (partition >= 0)], minlength=len(level))
+        for own in (covariate.codes >= 0, True)
+    )
+    is_one_level = (share >= LEAST_SHARE) & (share - chance >= excess) & (2 * known >= sizes)
     nothing = np.full(len(level), np.nan)
     return {
         "level": np.array([*covariate.levels, ""], object)[level],

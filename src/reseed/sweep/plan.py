@@ -132,6 +132,8 @@ def plan(request: Request, compose: Compose) -> list[Launch]:
         grids += own
     _require_used(request.command, grids, request.optional)
     _require_used(request.shared, grids)
+    if any(len(grid.axes.get("data.group", ())) > 1 for grid in grids):
+        raise ReseedError("A study has one data.group. Run each under its own name=.")
     if sum(math.prod(map(len, grid.axes.values())) for grid in grids) > MAX_RUNS:
         raise ReseedError(
             f"This sweep has more than {MAX_RUNS:,} runs, which is the limit. "

@@ -50,6 +50,7 @@ TECHNICAL_WORDS = _words(
     "center centre library pool protocol chemistry technology tech dataset study ident file "
     "sample patient subject individual mouse animal"
 )
+NAMING_WORDS = _words("id ids no nr num number name code barcode index idx key date version")
 BIOLOGICAL_WORDS = _words("type class group primary tumor tumour anatomic biopsy status sex age")
 TIME_WORDS = _words(
     "time date epoch elapsed t ts step frame cycle event tick ms sec secs seconds minute minutes "
@@ -107,9 +108,10 @@ def words(name: str) -> list[str]:
 
 
 def is_technical(name: str) -> bool:
-    """As `batch` and `donor_id` are, and `primary_site` and `sample_type` are not."""
-    own = set(words(name))
-    return bool(own & TECHNICAL_WORDS) and own != {"ident"} and not own & BIOLOGICAL_WORDS
+    """As `batch` and `donor_id` are, and `primary_site` and `donor_disease` are not."""
+    own = [word for word in words(name) if word.isalpha() and word not in NAMING_WORDS]
+    is_its_subject = bool(own) and own[-1] in TECHNICAL_WORDS
+    return is_its_subject and own != ["ident"] and BIOLOGICAL_WORDS.isdisjoint(own)
 
 
 def describes_samples(name: str) -> bool:

@@ -57,7 +57,7 @@ def _with_and_without(table: pd.DataFrame) -> Iterator[Table]:
     yield Table(
         f"With and without correction for {table['batch'].iloc[0]}",
         "A correction that works lowers the agreement with the batches. A cluster that is still "
-        "one batch has no counterpart in the others.",
+        "one batch is either a type that the others lack, or a correction that failed.",
         pd.DataFrame(cells),
         "correction",
     )
