@@ -186,3 +186,12 @@ def as_typed(value: Any) -> str:
     if isinstance(value, list | tuple):
         return f"[{','.join(map(as_typed, value))}]"
     return json.dumps(value) if isinstance(value, bool | None) else str(value)
+
+
+def numbered(count: int, prefix: str = "") -> np.ndarray:
+    """Names for samples or features that have none, counting from 1."""
+    return np.array([f"{prefix}{number}" for number in range(1, count + 1)], dtype=str)
+
+
+def are_numbered(names: np.ndarray) -> bool:
+    return np.array_equal(names, numbered(len(names)))

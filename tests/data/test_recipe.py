@@ -9,8 +9,9 @@ from scipy import sparse
 from reseed import data
 from reseed.cache import Cache
 from reseed.data import cleaning
-from reseed.data.table import Table, numbered
+from reseed.data.table import Table
 from reseed.errors import ReseedError
+from reseed.records import numbered
 
 COUNTS = np.random.default_rng(0).poisson(np.arange(1, 9), (40, 8)).astype(float)
 GENES = np.array(["A", "B", "C", "D", "E", "F", "G", "A"])

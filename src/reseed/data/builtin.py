@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from reseed.data import shapes
-from reseed.data.table import Table, numbered
+from reseed.data.table import Table
+from reseed.records import numbered
 
 DIGIT_SIZES = (168, 160, 140, 120, 100, 75, 50, 30, 20, 12)
 TISSUE_SIZES = {

@@ -9,8 +9,7 @@ import numpy as np
 
 from reseed.cache import digest
 from reseed.data.recipe import Recipe
-from reseed.data.table import are_numbered
-from reseed.records import DataRecord
+from reseed.records import DataRecord, are_numbered
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,8 +10,9 @@ import numpy as np
 from reseed.data.layout.roles import Role, is_technical, role
 from reseed.data.names import choose, folded, matches
 from reseed.data.options import Options
-from reseed.data.table import Table, are_numbered, listing
+from reseed.data.table import Table, listing
 from reseed.errors import ReseedError
+from reseed.records import are_numbered
 
 MIN_COMPARED = 20  # samples; on fewer, a feature may equal the labels by chance
 # As R, pandas, spreadsheets, databases and clinical tables write that a value is absent.

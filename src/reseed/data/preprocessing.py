@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from reseed.data.cleaning import TINY, first_cell, largest_usable, settle
-from reseed.data.table import Table, listing, numbered
+from reseed.data.table import Table, listing
 from reseed.data.variability import deviations, dispersions, moments
 from reseed.errors import ReseedError
+from reseed.records import numbered
 
 MAX_COVARIANCE_FEATURES = 4096
 

@@ -26,9 +26,10 @@ from reseed.data.preprocessing import (
     mix,
     unusable,
 )
-from reseed.data.table import Table, are_numbered, listing, with_repeats_counted
+from reseed.data.table import Table, listing, with_repeats_counted
 from reseed.data.variability import moments
 from reseed.errors import ReseedError
+from reseed.records import are_numbered
 
 PREFIX = "recipe_"
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from reseed.data.table import Table, numbered
+from reseed.data.table import Table
+from reseed.records import numbered
 
 
 def volumes() -> Table:

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from reseed.errors import ReseedError
 from reseed.memory import require_memory
+from reseed.records import numbered
 
 CHUNK_CELLS = 2**18
 SPARSE_PARTS = ("data", "indices", "indptr")  # of which a dense matrix has the first
@@ -137,11 +138,6 @@ def require_room(shape: Sequence[float], bytes_per_cell: float) -> None:
     )
 
 
-def numbered(count: int, prefix: str = "") -> np.ndarray:
-    """Names for samples or features that have none, counting from 1."""
-    return np.array([f"{prefix}{number}" for number in range(1, count + 1)], dtype=str)
-
-
 def with_repeats_counted(names: np.ndarray) -> list[tuple[str, int]]:
     """Each name, and how often it came before. Gene symbols repeat."""
     seen: Counter[str] = Counter()
@@ -150,10 +146,6 @@ def with_repeats_counted(names: np.ndarray) -> list[tuple[str, int]]:
         found.append((name, seen[name]))
         seen[name] += 1
     return found
-
-
-def are_numbered(names: np.ndarray) -> bool:
-    return np.array_equal(names, numbered(len(names)))
 
 
 def are_counted(names: Sequence[str] | np.ndarray) -> bool:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from reseed import metrics
-from reseed.data.table import are_numbered
 from reseed.errors import ReseedError
 from reseed.frozen import Frozen
+from reseed.records import are_numbered
 from reseed.result import choosing, confounding
 from reseed.result.configuration import Configuration
 from reseed.result.estimate import MIN_RUNS, Estimate

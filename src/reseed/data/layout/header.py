@@ -13,8 +13,9 @@ from reseed.data.layout.known_names import are_a_scale
 from reseed.data.layout.roles import describes_samples
 from reseed.data.names import folded
 from reseed.data.options import Options
-from reseed.data.table import listing, numbered
+from reseed.data.table import listing
 from reseed.errors import ReseedError, Unclear
+from reseed.records import numbered
 
 ENOUGH_COLUMNS = 200  # of more, an even spread tells what kind of row it is
 LONG_SCALE = 10  # so many numbers in a row do not rise by chance

@@ -18,8 +18,9 @@ from reseed.data.options import Options
 from reseed.data.readers.file import DataFile, parsing
 from reseed.data.readers.formats import ending
 from reseed.data.readers.matrices import annotations_of, by_samples, chosen_layer
-from reseed.data.table import Table, numbered, require_room
+from reseed.data.table import Table, require_room
 from reseed.errors import ReseedError
+from reseed.records import numbered
 
 
 def read(file: DataFile, options: Options) -> Table:

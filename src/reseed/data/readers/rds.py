@@ -23,8 +23,9 @@ from reseed.data.options import Options
 from reseed.data.readers.file import DataFile, parsing
 from reseed.data.readers.matrices import annotations_of, by_samples, chosen_layer
 from reseed.data.readers.parquet import from_frame
-from reseed.data.table import Table, are_numbered
+from reseed.data.table import Table
 from reseed.errors import ReseedError
+from reseed.records import are_numbered
 
 Layers = dict[str, Callable[[], Table]]
 
